@@ -1,0 +1,1 @@
+"""Records, the database that holds them, and its migrations."""

@@ -1,0 +1,77 @@
+"""A tool's operations or questions, and the history of their wording."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Row, delete, func, insert, select, update
+
+from retrieval.catalog.database import Database
+from retrieval.catalog.records import Edits, Facts, Item, Target, Tool, Version, Wording, new_id, now
+from retrieval.catalog.schema import items, tools, versions
+from retrieval.errors import NotFoundError
+
+
+def _with_tuples(stored: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
+
+
+def _item(row: Row[*tuple[Any, ...]]) -> Item:
+    facts, edits = Facts(**_with_tuples(row.facts)), Edits(**_with_tuples(row.edits))
+    return Item(row.key, Wording.from_json(row.imported), facts, edits, row.state, row.present, row.tool_id)
+
+
+def _columns(item: Item) -> dict[str, Any]:
+    parts = {name: vars(getattr(item, name)) for name in ("imported", "facts", "edits")}
+    return {**parts, "state": item.state, "present": item.present, **item.target._asdict()}
+
+
+class Items:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, tool: Tool, *, vanished: bool = False) -> list[Item]:
+        """In the source's order. `vanished` adds those that have left the spec."""
+        query = select(items).where(items.c.tool_id == tool.id).order_by(items.c.position)
+        with self._database.read() as connection:
+            return [_item(row) for row in connection.execute(query if vanished else query.where(items.c.present))]
+
+    def get(self, target: Target) -> Item:
+        with self._database.read() as connection:
+            row = connection.execute(select(items).filter_by(**target._asdict())).first()
+        if row is None:
+            raise NotFoundError("storage.changed_meanwhile")
+        return _item(row)
+
+    def counts(self) -> dict[str, int]:
+        """How many items each tool has, by its id."""
+        query = select(items.c.tool_id, func.count()).where(items.c.present).group_by(items.c.tool_id)
+        with self._database.read() as connection:
+            return {tool_id: count for tool_id, count in connection.execute(query)}  # noqa: C416
+
+    def save(self, item: Item) -> None:
+        with self._database.write() as connection:
+            connection.execute(update(items).filter_by(**item.target._asdict()).values(_columns(item)))
+            self._touch(item.tool_id)
+
+    def replace_all(self, tool: Tool, replacements: Sequence[Item]) -> None:
+        with self._database.write() as connection:
+            connection.execute(delete(items).where(items.c.tool_id == tool.id))
+            if rows := [{**_columns(item), "position": n} for n, item in enumerate(replacements)]:
+                connection.execute(insert(items), rows)
+            self._touch(tool.id)
+
+    def remember(self, target: Target, wording: Wording, reason: str) -> None:
+        with self._database.write() as connection:
+            count = connection.scalar(select(func.count()).select_from(versions).filter_by(**target._asdict()))
+            row = {"number": count, "wording": vars(wording), "at": now(), "reason": reason}
+            connection.execute(insert(versions).values(**target._asdict(), **row))
+
+    def history(self, target: Target) -> list[Version]:
+        """Newest first."""
+        query = select(versions).filter_by(**target._asdict()).order_by(versions.c.number.desc())
+        with self._database.read() as connection:
+            return [Version(Wording.from_json(row.wording), row.at, row.reason) for row in connection.execute(query)]
+
+    def _touch(self, tool_id: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(update(tools).where(tools.c.id == tool_id).values(revision=new_id()))

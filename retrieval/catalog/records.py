@@ -1,0 +1,217 @@
+"""What a workspace holds, as immutable values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+from uuid import uuid4
+
+from retrieval.text import distinct, in_language
+from retrieval.words import Message
+
+Kind = Literal["openapi", "database", "webhook", "integration", "system"]
+Status = Literal["importing", "ready", "failed"]
+Scoring = Literal["tuned", "plain"]
+# A drafted question is neither searched nor rejected until someone has reviewed it.
+State = Literal["on", "off", "draft"]
+
+ALWAYS_PRESENT: tuple[Kind, ...] = ("webhook", "integration", "system")
+SCORINGS: tuple[Scoring, ...] = ("tuned", "plain")
+TEXT_FIELDS = ("summary", "description")
+MAX_CASES = 20_000
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Target(NamedTuple):
+    """Names one item, whatever its tool is called today."""
+
+    tool_id: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The part of an item that users tune."""
+
+    summary: str = ""
+    description: str = ""
+    examples: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Wording":
+        return cls(stored["summary"], stored["description"], tuple(stored["examples"]))
+
+
+@dataclass(frozen=True)
+class Edits:
+    """A user's changes, kept apart from the imported text so that they outlive it."""
+
+    summary: str | None = None
+    description: str | None = None
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    outdated: bool = False  # The imported text has changed beneath the edit.
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the source says of an item beside its wording. Operations fill the first group."""
+
+    method: str = ""
+    path: str = ""
+    operation_id: str = ""
+    tags: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+    schema: str = '{"type": "object", "properties": {}}'  # Left as JSON: only results need it.
+
+    tables: tuple[str, ...] = ()
+    sql: str = ""
+    missing: tuple[str, ...] = ()  # Tables and columns that the database no longer has.
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something a caller can reach: an operation, or a database question."""
+
+    key: str
+    imported: Wording
+    facts: Facts = Facts()
+    edits: Edits = Edits()
+    state: State = "on"
+    present: bool = True  # False once it has left the spec. Its edits wait for its return.
+    tool_id: str = ""
+
+    @cached_property
+    def target(self) -> Target:
+        return Target(self.tool_id, self.key)
+
+    @property
+    def is_question(self) -> bool:
+        return not self.facts.method
+
+    @property
+    def searched(self) -> bool:
+        return self.present and self.state == "on"
+
+    @property
+    def edited(self) -> bool:
+        return self.wording != self.imported
+
+    @cached_property
+    def wording(self) -> Wording:
+        edits, imported = self.edits, self.imported
+        kept = [example for example in imported.examples if example not in edits.removed]
+        return Wording(
+            imported.summary if edits.summary is None else edits.summary,
+            imported.description if edits.description is None else edits.description,
+            distinct([*kept, *edits.added]),
+        )
+
+    def headline(self, language: str) -> str:
+        """One line for a reader of this language. A question's description is its Arabic wording."""
+        summary, description = self.wording.summary, self.wording.description
+        return in_language(f"{summary} | {description}" if self.is_question else summary or description[:200], language)
+
+    def reworded(self, wording: Wording) -> "Item":
+        changes: dict[str, Any] = {}
+        for name in TEXT_FIELDS:
+            text = getattr(wording, name)
+            if text != getattr(self.wording, name):
+                changes |= {name: None if text == getattr(self.imported, name) else text, "outdated": False}
+        examples, imported = distinct(wording.examples), self.imported.examples
+        added = tuple(e for e in examples if e not in imported or e in self.edits.added)
+        removed = tuple(e for e in dict.fromkeys([*imported, *self.edits.removed]) if e not in examples)
+        return replace(self, edits=replace(self.edits, added=added, removed=removed, **changes))
+
+    def reimported(self, newer: "Item") -> "Item":
+        """The source's newer version of this item, with the user's work on top."""
+        outdated = any(
+            getattr(self.edits, name) not in (None, getattr(newer.imported, name))
+            and (self.edits.outdated or getattr(self.imported, name) != getattr(newer.imported, name))
+            for name in TEXT_FIELDS
+        )
+        edits = replace(self.edits, outdated=outdated)
+        return replace(self, imported=newer.imported, facts=newer.facts, edits=edits, present=True)
+
+
+@dataclass(frozen=True)
+class Version:
+    """An earlier wording of an item."""
+
+    wording: Wording
+    at: str
+    reason: Literal["edit", "import", "conflict"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    id: str
+    name: str
+    kind: Kind
+    status: Status
+    description: str
+    revision: str  # Changes whenever what is searched may have changed.
+    info: Mapping[str, Any] = field(default_factory=dict)
+    chips: tuple[str, ...] | None = None  # None stands for the defaults, in the reader's language.
+    progress: float | None = None  # Set while an import runs, a re-import of a ready tool too.
+    failure: Message | None = None
+
+    @property
+    def always_present(self) -> bool:
+        return self.kind in ALWAYS_PRESENT
+
+    def about(self, language: str) -> str:
+        return in_language(self.description or self.info.get("title", ""), language)
+
+    @property
+    def boilerplate(self) -> frozenset[str]:
+        return frozenset(self.info.get("boilerplate", ()))
+
+
+class ModelChoice(NamedTuple):
+    """A sentence-transformers name or folder; or, with `url`, a model behind an embeddings endpoint."""
+
+    name: str
+    url: str = ""
+    key_variable: str = ""
+
+
+@dataclass(frozen=True)
+class Agent:
+    id: str
+    name: str
+    model: ModelChoice
+    scoring: Scoring
+    default_min_score: int
+    own_min_score: int | None
+    max_results: int
+
+    @property
+    def min_score(self) -> int:
+        return self.default_min_score if self.own_min_score is None else self.own_min_score
+
+
+@dataclass(frozen=True)
+class LastRun:
+    matched: bool
+    top_score: int
+    query: str
+    at: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """A phrase of a suite. With nothing expected, it should match nothing."""
+
+    phrase: str
+    expected: tuple[Target, ...]
+    group: str = ""
+    locked: bool = False

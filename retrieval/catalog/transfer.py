@@ -1,0 +1,56 @@
+"""A whole workspace as one file, out of any catalog and into any other."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import delete, insert, select, update
+
+from retrieval.catalog import schema
+from retrieval.catalog.database import Database, SqliteDatabase
+from retrieval.catalog.upgrade import upgrade
+from retrieval.errors import RetrievalError, UnavailableError
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def to_file(database: Database) -> bytes:
+    with _scratch(b"") as copy:
+        _copy(database, copy)
+        copy.copy_to(packed := copy.file.with_name("packed"))
+        return packed.read_bytes()
+
+
+def from_file(content: bytes, database: Database) -> None:
+    """Into an empty catalog, in one transaction. Only known tables are read, so the file runs nothing."""
+    if not content.startswith(_SQLITE_HEADER):
+        raise RetrievalError("storage.not_a_workspace_file")
+    with _scratch(content) as copy, database.write() as connection:
+        if any(connection.execute(select(table).limit(1)).first() for table in (schema.tools, schema.agents)):
+            raise RetrievalError("storage.not_empty")
+        connection.execute(delete(schema.vectors))
+        _copy(copy, database)
+
+
+@contextmanager
+def _scratch(content: bytes) -> Iterator[SqliteDatabase]:
+    with TemporaryDirectory() as folder, closing(SqliteDatabase(Path(folder) / "copy")) as database:
+        database.place = "workspace.sqlite"
+        try:
+            database.file.write_bytes(content)
+        except OSError as error:
+            raise UnavailableError("storage.full", place=folder, detail=error.strerror) from error
+        upgrade(database)
+        yield database
+
+
+def _copy(source: Database, destination: Database) -> None:
+    # The list of named workspaces stays behind: one customer's file must not name another.
+    tables = [table for table in schema.metadata.sorted_tables if table is not schema.workspaces]
+    with source.read() as reading, destination.write() as writing:
+        for table in tables:
+            for rows in reading.execute(select(table)).mappings().partitions(1_000):
+                writing.execute(insert(table), [dict(row) for row in rows])
+        # Nor may a guests' link travel with it.
+        writing.execute(update(schema.workshops).values(token=None))

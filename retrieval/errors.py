@@ -1,0 +1,20 @@
+"""Failures that a user can act on. Anything else is a bug."""
+
+from retrieval.words import Message
+
+
+class RetrievalError(Exception):
+    """Bad input, or work that could not be done. `str(error)` names the cause in English."""
+
+    def __init__(self, key: str, /, *details: Message, **values: object) -> None:
+        self.message = Message(key, values)
+        self.details = details
+        super().__init__("\n  ".join(part.text() for part in (self.message, *details)))
+
+
+class NotFoundError(RetrievalError):
+    """A name that the workspace does not know."""
+
+
+class UnavailableError(RetrievalError):
+    """The model, Chroma or the catalog is out of reach. The same request may work later."""

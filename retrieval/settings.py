@@ -1,0 +1,38 @@
+"""Settings from the environment, and where the bundled files are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-311m-multilingual-r2"
+FAST_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+
+_PACKAGE = Path(__file__).parent
+# app.py, pages/ and data/ lie beside the package in a checkout, and inside it in a wheel.
+APP_FOLDER = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+
+def workspace_folder() -> Path:
+    chosen = os.environ.get("RETRIEVAL_WORKSPACE")
+    return Path(chosen).expanduser() if chosen else user_data_path("retrieval-test", appauthor=False)
+
+
+def model_name(given: str | None = None) -> str:
+    """A hub name as it is, and a folder as an absolute path, which holds from any working directory."""
+    name = (given or os.environ.get("RETRIEVAL_MODEL") or "default").strip()
+    name = {"default": DEFAULT_MODEL, "fast": FAST_MODEL}.get(name, name)
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    return str(folder.resolve()) if os.path.isdir(folder) else name  # noqa: PTH112 (and is_dir on a long name)
+
+
+def chroma_url() -> str | None:
+    return os.environ.get("RETRIEVAL_CHROMA_URL") or None
+
+
+def database_url() -> str | None:
+    return os.environ.get("RETRIEVAL_DATABASE_URL") or None
+
+
+def owner_password() -> str | None:
+    return os.environ.get("RETRIEVAL_PASSWORD") or None

@@ -1,0 +1,61 @@
+"""Every sentence a user reads. Each TOML file here maps a key to `[English, Arabic]`."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+LANGUAGES = ("en", "ar")
+
+
+@cache
+def sentences() -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for file in sorted(Path(__file__).parent.glob("*.toml")):
+        for section, entries in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            merged |= {f"{section}.{name}": pair for name, pair in entries.items()}
+    return merged
+
+
+def isolate(text: str) -> str:
+    """Keep a path or a phrase in its own reading order inside a sentence of the other direction."""
+    return f"\u2068{text}\u2069"
+
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence that is put into a language only when it is shown."""
+
+    key: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def text(self, language: str = "en", quote: Callable[[str], str] = str) -> str:
+        """`quote` makes each piece of user text safe for the place where the sentence goes."""
+
+        def show(value: object) -> str:
+            if isinstance(value, Message):
+                return value.text(language, quote)
+            return f"{value:,}" if isinstance(value, int) else quote(str(value))
+
+        template = sentences()[self.key][LANGUAGES.index(language)]
+        return template.format_map({name: show(value) for name, value in self.values.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        values = {k: v.to_json() if isinstance(v, Message) else v for k, v in self.values.items()}
+        return {"key": self.key, "values": values}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Message":
+        values = {k: cls.from_json(v) if isinstance(v, dict) else v for k, v in stored["values"].items()}
+        return cls(stored["key"], values)
+
+
+def message(key: str, /, **values: object) -> Message:
+    return Message(key, values)
+
+
+def say(language: str, key: str, /, **values: object) -> str:
+    """A sentence as plain text, ready for a page in that language."""
+    return Message(key, values).text(language, isolate)
