@@ -1,0 +1,1 @@
+"""Outside formats, in and out. This package knows only the records."""
