@@ -1,0 +1,1 @@
+"""Encoders, the Chroma index, scoring, and the one search function."""

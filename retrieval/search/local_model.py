@@ -1,0 +1,151 @@
+"""A sentence-transformers model, loaded on first use."""
+
+import hashlib
+import json
+import os
+import re
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import cached_property
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Literal
+
+import numpy as np
+
+from retrieval.errors import UnavailableError
+from retrieval.search.scoring import Matrix
+
+MAX_TOKENS = 512
+_PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
+# The E5 models need these prompts, and say so only in their README.
+_E5 = re.compile(r"(^|[/\\-])e5-(small|base|large)(-v2)?$")
+_E5_PROMPTS = {"query": "query: ", "passage": "passage: "}
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
+class LocalModel:
+    def __init__(self, name: str) -> None:
+        self.state: Literal["idle", "downloading", "loading", "ready", "failed"] = "idle"
+        self._name = name
+        self._model: Any = None
+        self._loading = threading.Lock()
+        self._waiting: SimpleQueue[tuple[Sequence[str], str, Future[Matrix]]] = SimpleQueue()
+
+    def identity(self, role: str) -> str:
+        return f"{self._version}\n{self._prompts[role]}"
+
+    def load(self) -> None:
+        with self._loading:
+            if self._model is not None:
+                return
+            try:
+                self._model = self._open()
+            except Exception as error:  # The libraries below raise a dozen kinds, all with one remedy.
+                self.state = "failed"
+                raise self._failure(error) from error
+            threading.Thread(target=self._serve, name="encoder", daemon=True).start()
+            self.state = "ready"
+
+    def encode(self, texts: Sequence[str], role: str) -> Matrix:
+        """Callers that arrive while the model is busy share its next batch."""
+        if self._model is None:
+            self.load()
+        answer: Future[Matrix] = Future()
+        self._waiting.put((texts, self._prompts[role], answer))
+        return answer.result()
+
+    def _serve(self) -> None:
+        while True:
+            jobs = [self._waiting.get()]
+            jobs += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            for prompt in {prompt for _, prompt, _ in jobs}:
+                batch = [(texts, answer) for texts, own, answer in jobs if own == prompt]
+                joined = [text for texts, _ in batch for text in texts]
+                try:
+                    vectors = self._model.encode(joined, prompt=prompt, show_progress_bar=False)
+                except Exception as error:
+                    for _, answer in batch:
+                        answer.set_exception(self._failure(error))
+                    continue
+                ends = np.cumsum([len(texts) for texts, _ in batch])
+                for (_, answer), part in zip(batch, np.split(vectors, ends[:-1]), strict=True):
+                    answer.set_result(part)
+
+    def _failure(self, error: Exception) -> UnavailableError:
+        detail = str(error).strip().partition("\n")[0][:200]
+        return UnavailableError("model.unavailable", name=self._name, detail=detail)
+
+    def _open(self) -> Any:
+        on_disk = self._on_disk() is not None
+        if not on_disk and Path(self._name).is_absolute():
+            raise FileNotFoundError("no such folder")
+        self.state = "loading" if on_disk else "downloading"
+        import torch
+        import transformers
+        from sentence_transformers import SentenceTransformer
+
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        # bfloat16 is about three times faster where the processor has it, and far slower elsewhere.
+        native = not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported()
+        options: dict[str, Any] = {
+            "trust_remote_code": False,
+            "model_kwargs": {"dtype": torch.bfloat16 if native else torch.float32},
+        }
+        try:
+            model = SentenceTransformer(self._name, local_files_only=on_disk, **options)
+        except (OSError, ValueError, TypeError):
+            if not on_disk or Path(self._name).is_absolute():
+                raise
+            self.state = "downloading"  # An earlier download was cut short.
+            model = SentenceTransformer(self._name, **options)
+        if model.max_seq_length and model.max_seq_length > MAX_TOKENS:
+            model.max_seq_length = MAX_TOKENS
+        return model
+
+    def _on_disk(self) -> Path | None:
+        if Path(self._name).is_absolute():
+            return Path(self._name) if Path(self._name).is_dir() else None
+        from huggingface_hub import try_to_load_from_cache
+
+        cache = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+        for repository in [self._name] + ([] if "/" in self._name else [f"sentence-transformers/{self._name}"]):
+            for file in ("modules.json", "config.json"):
+                if isinstance(found := try_to_load_from_cache(repository, file, cache), str):
+                    return Path(found).parent
+        return None
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Found without importing torch, so a search whose vectors are all cached starts at once."""
+        try:
+            folder = self._on_disk()
+        except ValueError:  # Not a hub name at all: loading says so.
+            folder = None
+        if folder is None or not any(folder.glob("*.safetensors")):
+            self.load()
+        return self._on_disk() or Path(self._name)
+
+    @cached_property
+    def _version(self) -> str:
+        if not Path(self._name).is_absolute():
+            return f"{self._name}@{self._folder.name}"
+        files = sorted(file for file in self._folder.iterdir() if file.is_file())
+        listing = repr([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+        return f"{self._name}@{hashlib.sha256(listing.encode()).hexdigest()}"
+
+    @cached_property
+    def _prompts(self) -> dict[str, str]:
+        file = self._folder / "config_sentence_transformers.json"
+        config = json.loads(file.read_bytes()) if file.is_file() else {}
+        declared = {name: text for name, text in (config.get("prompts") or {}).items() if text}
+        declared = declared or (_E5_PROMPTS if _E5.search(self._name) else {})
+        default = declared.get(config.get("default_prompt_name") or "", "")
+        return {
+            role: next((declared[name] for name in names if name in declared), default)
+            for role, names in _PROMPT_NAMES.items()
+        }

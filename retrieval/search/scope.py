@@ -1,0 +1,77 @@
+"""What an agent searches at one moment, and what a search gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from retrieval.catalog.records import Agent, Item, Target, Tool
+from retrieval.search.scoring import shown
+from retrieval.search.snapshot import Entry, Snapshot
+from retrieval.words import Message
+
+_NEAR_MISSES = 3
+_FEWEST_ROWS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    agent: Agent
+    snapshots: tuple[Snapshot, ...]
+    always_present: tuple[Tool, ...]
+    reason: Message | None  # Why there is nothing to search.
+
+    @property
+    def searched(self) -> int:
+        return sum(len(snapshot.entries) for snapshot in self.snapshots)
+
+    @cached_property
+    def entries(self) -> dict[Target, Entry]:
+        return {entry.item.target: entry for snapshot in self.snapshots for entry in snapshot.entries}
+
+    @cached_property
+    def example_identities(self) -> set[str]:
+        return {example for entry in self.entries.values() for example in entry.example_identities}
+
+
+@dataclass(frozen=True)
+class Hit:
+    tool: Tool
+    entry: Entry
+    strength: float
+
+    @property
+    def item(self) -> Item:
+        return self.entry.item
+
+    @property
+    def score(self) -> int:
+        return shown(self.strength)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One phrase's best hits, minimum or not."""
+
+    phrase: str
+    agent: Agent
+    hits: tuple[Hit, ...]
+    best_by_tool: Mapping[str, int]
+
+    @property
+    def top_score(self) -> int | None:
+        return self.hits[0].score if self.hits else None
+
+    @property
+    def results(self) -> list[Hit]:
+        return [hit for hit in self.hits if hit.score >= self.agent.min_score][: self.agent.max_results]
+
+    @property
+    def below(self) -> list[Hit]:
+        """Near misses. Rows that reached the minimum but found no room hide those beneath them."""
+        count = len(self.results)
+        following = self.hits[count : max(count + _NEAR_MISSES, _FEWEST_ROWS)]
+        return [hit for hit in following if hit.score < self.agent.min_score]
+
+
+def depth_for(agent: Agent) -> int:
+    return max(agent.max_results + _NEAR_MISSES, 10)

@@ -1,0 +1,110 @@
+"""How a score is made. It depends on the phrase, the item and the model, and on nothing else."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.search.arabic import standardise
+
+Matrix = NDArray[np.floating]
+
+TUNED_MINIMUM = 40
+# Where related phrases begin, in standard deviations of the similarity between unrelated sentences.
+_TUNED_DEVIATIONS, _PLAIN_DEVIATIONS = 3.6, 2.1
+_NEAREST_TEXT_SHARE = 0.25
+_LEXICAL_BOOST = 0.3
+_EXAMPLE_HANDICAP = 0.22
+
+
+@cache
+def background_sentences() -> list[str]:
+    """Unrelated sentences, each followed by its Arabic counterpart."""
+    lines = Path(__file__).with_name("background.tsv").read_text(encoding="utf-8").splitlines()
+    return [standardise(sentence) for line in lines for sentence in line.split("\t")]
+
+
+def unit(vectors: Matrix) -> Matrix:
+    lengths: Matrix = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.maximum(lengths, 1e-12)
+
+
+def _related_from(queries: Matrix, documents: Matrix, deviations: float) -> float:
+    pair = np.arange(len(queries)) // 2
+    unrelated = (unit(queries) @ unit(documents).T)[pair[:, None] != pair]
+    return float(unrelated.mean() + deviations * unrelated.std())
+
+
+def plain_minimum(queries: Matrix, documents: Matrix) -> int:
+    return shown(_related_from(queries, documents, _PLAIN_DEVIATIONS))
+
+
+def shown(strength: float) -> int:
+    return min(100, max(0, math.floor(strength * 100 + 0.5)))
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """A model's background vectors, and the curve that puts its threshold at the default minimum."""
+
+    query_background: Matrix | float = 0.0
+    document_background: Matrix | float = 0.0
+    exponent: float = 1.0
+
+    @classmethod
+    def measured(cls, queries: Matrix, documents: Matrix) -> "Scale":
+        """From the background sentences, embedded in both roles."""
+        query_mean, document_mean = queries.mean(axis=0), documents.mean(axis=0)
+        threshold = _related_from(queries - query_mean, documents - document_mean, _TUNED_DEVIATIONS)
+        exponent = math.log((TUNED_MINIMUM - 0.5) / 100) / math.log(min(max(threshold, 0.05), 0.9))
+        return cls(query_mean, document_mean, round(exponent, 3))
+
+    def queries(self, vectors: Matrix) -> Matrix:
+        return unit(vectors - self.query_background)
+
+    def documents(self, vectors: Matrix) -> Matrix:
+        return unit(vectors - self.document_background)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """An item's vectors: its documents, then its examples, and the one that stands for them all."""
+
+    texts: Matrix
+    example_count: int
+    centre: Matrix
+
+    @classmethod
+    def of(cls, documents: Matrix, examples: Matrix) -> "Profile":
+        texts = np.concatenate([documents, examples])
+        # A ridge solve weighs near-duplicates down, so five rewordings do not outvote one new case.
+        weights = np.linalg.solve(texts @ texts.T + np.eye(len(texts)), np.ones(len(texts)))
+        return cls(texts, len(examples), unit(weights @ texts).astype(np.float32))
+
+
+def strengths(queries: Matrix, profiles: Sequence[Profile], lexical: Matrix, scale: Scale) -> Matrix:
+    """Phrases by items, 1.0 at most. In float64, so that a batch and a lone phrase round alike."""
+    queries = queries.astype(np.float64)
+    sizes = np.array([len(profile.texts) for profile in profiles])
+    examples = np.array([profile.example_count for profile in profiles])
+    starts = np.cumsum(sizes) - sizes
+    to_texts = queries @ np.concatenate([profile.texts for profile in profiles]).T
+    to_centres = queries @ np.stack([profile.centre for profile in profiles]).T
+
+    nearest = np.maximum.reduceat(to_texts, starts, axis=1)
+    strength = (1 - _NEAREST_TEXT_SHARE) * to_centres + _NEAREST_TEXT_SHARE * nearest
+    # A boost, not an average: a phrase in another language shares no letters, and must lose nothing.
+    strength += _LEXICAL_BOOST * lexical * (1 - strength)
+    if examples.any():
+        # Examples raise an item for every phrase that sounds like a caller, its neighbours' too.
+        strength *= 1 - _EXAMPLE_HANDICAP * examples / (examples + 2)
+        is_example = np.arange(sizes.sum()) >= np.repeat(starts + sizes - examples, sizes)
+        nearest_example = np.maximum.reduceat(to_texts * is_example, starts, axis=1)
+        # Cubed, this wins only for a phrase that is very nearly an example.
+        strength = np.where(examples > 0, np.maximum(strength, nearest_example**3), strength)
+    curved: Matrix = np.sign(strength) * np.abs(strength) ** scale.exponent
+    return curved.round(9)

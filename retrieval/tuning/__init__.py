@@ -1,0 +1,1 @@
+"""Evaluation and advice, as functions of search results."""

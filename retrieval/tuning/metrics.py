@@ -1,0 +1,143 @@
+"""A run's figures. A phrase that is also an example matches itself, so it counts in none of them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import TypeVar
+
+from retrieval.catalog.records import Target
+from retrieval.tuning.runs import DEPTH, Outcome, Run, RunSettings
+
+_Z = 1.959964  # 95%
+_FEWEST_FOR_ADVICE = 5
+
+K = TypeVar("K", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Share:
+    count: int
+    total: int
+
+    @classmethod
+    def of(cls, flags: Iterable[bool]) -> "Share":
+        listed = list(flags)
+        return cls(sum(listed), len(listed))
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.count / self.total if self.total else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, in percent, which stays honest for few phrases and near 0 or 100."""
+        centre = self.count + _Z**2 / 2
+        spread = _Z * math.sqrt(self.count * (self.total - self.count) / max(self.total, 1) + _Z**2 / 4)
+        low, high = (100 * (centre + sign * spread) / (self.total + _Z**2) for sign in (-1, 1))
+        return max(low, 0.0), min(high, 100.0)
+
+
+@dataclass(frozen=True)
+class Figures:
+    top1: Share
+    top5: Share
+    missed: Share
+    false_matches: Share
+    reciprocal_ranks: Sequence[float]
+    left_out: int
+
+    @property
+    def mrr(self) -> float | None:
+        return fmean(self.reciprocal_ranks) if self.reciprocal_ranks else None
+
+    @property
+    def mrr_interval(self) -> tuple[float, float]:
+        """The normal interval; for few phrases the wider one of Wilson, which holds for any 0..1 mean."""
+        ranks = self.reciprocal_ranks
+        if len(ranks) < 30 or not stdev(ranks):
+            low, high = Share(round(sum(ranks)), len(ranks)).interval
+            return low / 100, high / 100
+        spread = _Z * stdev(ranks) / math.sqrt(len(ranks))
+        return max(fmean(ranks) - spread, 0.0), min(fmean(ranks) + spread, 1.0)
+
+
+def figures(outcomes: Sequence[Outcome], settings: RunSettings) -> Figures:
+    counted = [outcome for outcome in outcomes if not outcome.is_example]
+    in_scope = [outcome for outcome in counted if outcome.case.expected]
+    return Figures(
+        top1=Share.of(outcome.rank == 1 for outcome in in_scope),
+        top5=Share.of((outcome.rank or 6) <= 5 for outcome in in_scope),
+        missed=Share.of(outcome.missed(settings.min_score, settings.max_results) for outcome in in_scope),
+        false_matches=Share.of(o.top_score >= settings.min_score for o in counted if not o.case.expected),
+        reciprocal_ranks=[1 / o.rank if o.rank and o.rank <= DEPTH else 0.0 for o in in_scope],
+        left_out=len(outcomes) - len(counted),
+    )
+
+
+def headline(run: Run) -> Figures:
+    return figures(run.outcomes, run.settings)
+
+
+def _split(run: Run, keys_of: Callable[[Outcome], Iterable[K]]) -> dict[K, Figures]:
+    parts: dict[K, list[Outcome]] = defaultdict(list)
+    for outcome in run.outcomes:
+        for key in keys_of(outcome):
+            parts[key].append(outcome)
+    return {key: figures(outcomes, run.settings) for key, outcomes in parts.items()}
+
+
+def by_group(run: Run) -> dict[str, Figures]:
+    return _split(run, lambda outcome: [outcome.case.group])
+
+
+def by_operation(run: Run) -> dict[Target, Figures]:
+    """Weakest first."""
+    parts = _split(run, lambda outcome: outcome.case.expected)
+    return dict(sorted(parts.items(), key=lambda part: (not part[1].top1.total, part[1].top1.percent or 0)))
+
+
+def confusions(run: Run) -> list[tuple[tuple[Target, Target], int]]:
+    """Expected and reached instead, most frequent first."""
+    wrong = [o for o in run.outcomes if o.case.expected and o.rank != 1 and not o.is_example]
+    return Counter((outcome.case.expected[0], outcome.ranked[0]) for outcome in wrong).most_common()
+
+
+def uncovered(run: Run) -> list[Target]:
+    covered = {target for outcome in run.outcomes if not outcome.is_example for target in outcome.case.expected}
+    return [target for target in list(run.labels)[: run.settings.searched] if target not in covered]
+
+
+def unreachable(run: Run) -> list[Target]:
+    """Expected, but not searched: disabled, gone from the spec, or on a tool that is not selected."""
+    return list(run.labels)[run.settings.searched :]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Missed and false matches at each minimum from 0 to 100."""
+
+    missed: list[Share]
+    false_matches: list[Share]
+
+    @property
+    def recommended(self) -> int | None:
+        """The middle of the minimums with the lowest sum of both rates, if there are phrases enough."""
+        in_scope, others = self.missed[0].total, self.false_matches[0].total
+        if min(in_scope, others) < _FEWEST_FOR_ADVICE:
+            return None
+        costs = [m.count * others + f.count * in_scope for m, f in zip(self.missed, self.false_matches, strict=True)]
+        best = [minimum for minimum, cost in enumerate(costs) if cost == min(costs)]
+        return best[len(best) // 2]
+
+
+def minimum_curve(run: Run) -> Curve:
+    counted = [outcome for outcome in run.outcomes if not outcome.is_example]
+    room = run.settings.max_results
+    offered = Counter(o.scores[o.rank - 1] if o.rank and o.rank <= room else -1 for o in counted if o.case.expected)
+    stray = Counter(outcome.top_score for outcome in counted if not outcome.case.expected)
+    return Curve(
+        [Share(sum(n for s, n in offered.items() if s < minimum), offered.total()) for minimum in range(101)],
+        [Share(sum(n for s, n in stray.items() if s >= minimum), stray.total()) for minimum in range(101)],
+    )
