@@ -1,0 +1,93 @@
+"""Commands about agents."""
+
+import click
+
+from retrieval import settings
+from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring
+from retrieval.cli.shared import json_option, show, workspace
+from retrieval.services.agents import configure_agent, select_tool
+
+
+@click.group("agent")
+def agent_group() -> None:
+    """An agent's tools and search settings."""
+
+
+@agent_group.command()
+@click.argument("agent")
+@click.argument("tool")
+@json_option
+def select(agent: str, tool: str, as_json: bool) -> None:
+    """Select TOOL on AGENT, which is made if missing."""
+    here = workspace()
+    _describe(select_tool(here, agent, here.tools.named(tool)), as_json)
+
+
+@agent_group.command()
+@click.argument("agent")
+@click.argument("tool")
+@json_option
+def deselect(agent: str, tool: str, as_json: bool) -> None:
+    """Take TOOL off AGENT. It stays in the library."""
+    here = workspace()
+    found = here.agents.named(agent)
+    here.agents.set_selected(found, here.tools.named(tool), selected=False)
+    _describe(found, as_json)
+
+
+@agent_group.command("set")
+@click.argument("agent")
+@click.option("--min-score", type=int, help="From 0 to 100. A row below it is no result.")
+@click.option("--max-results", type=int, help="How many results the agent is offered.")
+@click.option("--model", help="default, fast, a sentence-transformers name, or a folder.")
+@click.option("--scoring", type=click.Choice(SCORINGS), help="plain is cosine x 100 on summary and description.")
+@json_option
+def set_settings(
+    agent: str,
+    min_score: int | None,
+    max_results: int | None,
+    model: str | None,
+    scoring: Scoring | None,
+    as_json: bool,
+) -> None:
+    """Change AGENT's search settings."""
+    here = workspace()
+    choice = ModelChoice(settings.model_name(model)) if model else None
+    changed = configure_agent(
+        here, here.agents.named(agent), model=choice, scoring=scoring, min_score=min_score, max_results=max_results
+    )
+    _describe(changed, as_json)
+
+
+@agent_group.command("show")
+@click.argument("agent")
+@json_option
+def show_agent(agent: str, as_json: bool) -> None:
+    """AGENT's settings, tools and last runs."""
+    _describe(workspace().agents.named(agent), as_json)
+
+
+def _describe(agent: Agent, as_json: bool) -> None:
+    here = workspace()
+    runs = here.agents.last_runs(agent)
+    minimum = str(agent.min_score) + ("" if agent.own_min_score is None else f" (default {agent.default_min_score})")
+    lines = [f"{agent.name}: {agent.model.name}, {agent.scoring}, minimum {minimum}, {agent.max_results} results"]
+    tools = []
+    for tool in here.tools.selected_on(agent):
+        run, reason = runs.get(tool.id), tool.failure and tool.failure.text()
+        tools.append(
+            {
+                "name": tool.name,
+                "kind": tool.kind,
+                "status": tool.status,
+                "reason": reason,
+                "last_run": run and vars(run),
+            }
+        )
+        last = f"{'match' if run.matched else 'no match'} {run.top_score}% “{run.query}” {run.at}" if run else ""
+        lines.append(f"  {tool.name}  {tool.kind}  {tool.status}  {reason or last}".rstrip())
+    fields = {"name": agent.name, "model": agent.model.name, "scoring": agent.scoring, "min_score": agent.min_score}
+    show(as_json, fields | {"max_results": agent.max_results, "tools": tools}, *lines)
+
+
+COMMANDS = (agent_group,)

@@ -1,0 +1,70 @@
+"""What the commands have in common."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retrieval.catalog.records import Item
+from retrieval.errors import RetrievalError
+from retrieval.search.embedder import Progress
+from retrieval.services.workspaces import Workspace, open_workspace
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def workspace_name() -> str | None:
+    name: str | None = click.get_current_context().find_root().params["workspace"]
+    return name
+
+
+def workspace() -> Workspace:
+    return open_workspace(workspace_name())
+
+
+def show(as_json: bool, fields: Mapping[str, Any], *lines: str) -> None:
+    if as_json:
+        click.echo(json.dumps(fields, ensure_ascii=False, indent=2))
+    else:
+        # A spec's text must not be able to steer the terminal.
+        click.echo("\n".join(line.translate(dict.fromkeys(range(0x7F, 0xA0))) for line in lines))
+
+
+def item_fields(item: Item) -> dict[str, Any]:
+    wording, facts = item.wording, item.facts
+    fields = {"key": item.key, **vars(wording), "enabled": item.state == "on"}
+    if item.is_question:
+        return fields | {"question": wording.summary, "tables": facts.tables, "sql": facts.sql}
+    return fields | {"method": facts.method, "path": facts.path, "operation_id": facts.operation_id}
+
+
+def item_line(item: Item) -> str:
+    return f"{item.key}  {' '.join(item.wording.summary.split())}".rstrip() + (
+        "" if item.searched else "  (not searched)"
+    )
+
+
+def read_file(file: Path, limit: int = -1) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(limit)
+    except OSError as error:
+        raise RetrievalError("input.unreadable_file", file=str(file), detail=error.strerror) from error
+
+
+def write_file(file: Path, content: bytes) -> None:
+    try:
+        file.write_bytes(content)
+    except OSError as error:
+        raise RetrievalError("input.unwritable_file", file=str(file), detail=error.strerror) from error
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+        yield lambda done: bar.update(round(done * 100) - bar.pos)

@@ -1,0 +1,73 @@
+"""Commands about a workspace as a whole."""
+
+from pathlib import Path
+
+import click
+
+from retrieval.catalog import transfer
+from retrieval.cli.shared import FILE, json_option, read_file, show, workspace, workspace_name, write_file
+from retrieval.services.sample import add_sample
+from retrieval.services.workspaces import create_workspace, named_workspaces, open_from_file
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
+@click.option("--no-browser", is_flag=True, help="Do not open the dashboard in a browser.")
+def serve(host: str, port: int | None, no_browser: bool) -> None:
+    """Open the dashboard. A new workspace gets the sample."""
+    from retrieval.ui.launch import launch
+
+    if workspace_name():
+        raise click.UsageError("The dashboard serves every workspace. Switch on its Workspaces page.")
+    launch(host, port, open_browser=not no_browser)
+
+
+@click.command()
+@json_option
+def sample(as_json: bool) -> None:
+    """Add the sample tools and agents."""
+    added = add_sample(workspace())
+    line = f"Added {', '.join(added)}." if added else "The sample is already here."
+    show(as_json, {"added": added}, line, 'Try: retrieval test "Cancel my booking" --agent airline')
+
+
+@click.group("workspace")
+def workspace_group() -> None:
+    """Named workspaces, and a workspace as one file."""
+
+
+@workspace_group.command("list")
+@json_option
+def list_workspaces(as_json: bool) -> None:
+    """List the named workspaces."""
+    names = [listing.name for listing in named_workspaces()]
+    show(as_json, {"workspaces": names}, *names or ["There is only the main workspace."])
+
+
+@workspace_group.command()
+@click.argument("name")
+def create(name: str) -> None:
+    """Make an empty named workspace."""
+    click.echo(f"Made {create_workspace(name)}.")
+
+
+@workspace_group.command()
+@click.argument("file", type=FILE)
+def save(file: Path) -> None:
+    """Write the whole workspace to FILE, which must not exist yet."""
+    if file.exists():
+        raise click.UsageError(f"{file} exists already. Choose another name.")
+    write_file(file, transfer.to_file(workspace().database))
+    click.echo(f"Saved {file}.")
+
+
+@workspace_group.command("open")
+@click.argument("file", type=FILE)
+@click.option("--name", help="Open it as a new named workspace. Default: into the main one, if that is empty.")
+def open_file(file: Path, name: str | None) -> None:
+    """Open a saved workspace here."""
+    click.echo(f"Opened as {open_from_file(read_file(file), name or workspace_name()) or 'the main workspace'}.")
+
+
+COMMANDS = (serve, sample, workspace_group)

@@ -1,0 +1,75 @@
+"""Making agents, and changing their search settings."""
+
+from retrieval import settings
+from retrieval.catalog import names
+from retrieval.catalog.records import Agent, ModelChoice, Scoring, Tool
+from retrieval.errors import RetrievalError
+from retrieval.search.scoring import TUNED_MINIMUM, plain_minimum
+from retrieval.services.workspaces import Workspace
+
+DEFAULT_RESULTS = 5
+MAX_RESULTS = 50
+# Measured; docs/accuracy.md has the method. Any other model's comes from the background sentences.
+_PLAIN_MINIMUMS = {settings.DEFAULT_MODEL: 85, settings.FAST_MODEL: 83}
+
+
+def default_model() -> ModelChoice:
+    return ModelChoice(settings.model_name())
+
+
+def create_agent(workspace: Workspace, name: str) -> Agent:
+    return workspace.agents.add(name, Agent("", "", default_model(), "tuned", TUNED_MINIMUM, None, DEFAULT_RESULTS))
+
+
+def select_tool(workspace: Workspace, agent_name: str, tool: Tool) -> Agent:
+    """Makes the agent if it is missing."""
+    with workspace.database.write():
+        agent = names.find(agent_name, workspace.agents.all()) or create_agent(workspace, agent_name)
+        workspace.agents.set_selected(agent, tool)
+    return agent
+
+
+def duplicate_agent(workspace: Workspace, agent: Agent, name: str) -> Agent:
+    """With its settings, tools and suites. Runs stay with the agent that made them."""
+    with workspace.database.write():
+        copy = workspace.agents.add(name, agent)
+        for tool in workspace.tools.selected_on(agent):
+            workspace.agents.set_selected(copy, tool)
+        for suite in workspace.suites.of(agent.id):
+            workspace.suites.set_cases(workspace.suites.add(copy, suite.name), workspace.suites.cases(suite))
+    return copy
+
+
+def configure_agent(
+    workspace: Workspace,
+    agent: Agent,
+    *,
+    model: ModelChoice | None = None,
+    scoring: Scoring | None = None,
+    min_score: int | None = None,
+    max_results: int | None = None,
+) -> Agent:
+    """A minimum that was left at its default follows the model and the scoring; a chosen one stays."""
+    changes: dict[str, object] = {}
+    if min_score is not None and not 0 <= min_score <= 100:
+        raise RetrievalError("input.min_score_range")
+    if max_results is not None:
+        if not 1 <= max_results <= MAX_RESULTS:
+            raise RetrievalError("input.max_results_range", limit=MAX_RESULTS)
+        changes["max_results"] = max_results
+
+    model, scoring, default = model or agent.model, scoring or agent.scoring, agent.default_min_score
+    if (model, scoring) != (agent.model, agent.scoring):
+        default = _default_minimum(workspace, model, scoring)
+        changes |= {"model": model, "scoring": scoring, "default_min_score": default}
+    if min_score is not None:
+        changes["own_min_score"] = None if min_score == default else min_score
+    return workspace.agents.change(agent, **changes) if changes else agent
+
+
+def _default_minimum(workspace: Workspace, model: ModelChoice, scoring: Scoring) -> int:
+    if not model.url and model.name in _PLAIN_MINIMUMS:
+        return TUNED_MINIMUM if scoring == "tuned" else _PLAIN_MINIMUMS[model.name]
+    # This also proves that the model works, before the agent comes to depend on it.
+    background = workspace.searcher.embedder(model).background()
+    return TUNED_MINIMUM if scoring == "tuned" else plain_minimum(*background)

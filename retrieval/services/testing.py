@@ -1,0 +1,96 @@
+"""One phrase through the search: as a test, which stores the last run, or live, which stores nothing."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from retrieval.catalog.records import Agent, LastRun, Tool, now
+from retrieval.result import PresentTool, Result, Row
+from retrieval.search.embedder import Progress
+from retrieval.search.scope import Hit, Ranking, Scope
+from retrieval.services.workspaces import Workspace
+from retrieval.text import checked_phrase, identity
+from retrieval.words import Message, message
+
+
+@dataclass(frozen=True)
+class Answer:
+    scope: Scope
+    ranking: Ranking
+
+    def matches_itself(self, hit: Hit) -> Literal["name", "example"] | None:
+        """Such a match proves nothing about what callers say."""
+        phrase, item = identity(self.ranking.phrase), hit.item
+        names = (item.facts.operation_id, item.key, item.facts.path if item.facts.path.count("/") > 1 else "")
+        if phrase in map(identity, names) or self.ranking.phrase == item.facts.path:
+            return "name"
+        return "example" if phrase in hit.entry.example_identities else None
+
+    def result(self) -> Result:
+        scope, ranking = self.scope, self.ranking
+        return Result(
+            query=ranking.phrase,
+            matched=bool(ranking.results),
+            top_score=ranking.top_score,
+            min_score=scope.agent.min_score,
+            searched=scope.searched,
+            results=[self._row(hit) for hit in ranking.results],
+            below=[self._row(hit) for hit in ranking.below],
+            always_present=[
+                PresentTool(name=t.name, kind=t.kind, description=t.description) for t in scope.always_present
+            ],
+            reason=scope.reason.text() if scope.reason else None,
+        )
+
+    def _row(self, hit: Hit) -> Row:
+        item, facts = hit.item, hit.item.facts
+        return Row(
+            key=item.key,
+            tool=hit.tool.name,
+            score=hit.score,
+            summary=item.wording.summary,
+            description=item.wording.description,
+            parameters=json.loads(facts.schema),
+            matches_itself=self.matches_itself(hit) is not None,
+            method=facts.method or None,
+            path=facts.path or None,
+            question=item.wording.summary if item.is_question else None,
+            tables=list(facts.tables) if item.is_question else None,
+        )
+
+
+def why_no_test(workspace: Workspace, agent: Agent, tool: Tool) -> Message | None:
+    """Why the tool has no Tests tab on this agent. It needs no model."""
+    _, ready, _, reason = workspace.searcher.tools_in_scope(agent.name, tool.name)
+    if not ready:
+        return reason
+    return None if workspace.items.counts().get(tool.id) else message("nothing.none_drafted")
+
+
+def live_search(
+    workspace: Workspace,
+    phrase: str,
+    agent: str,
+    tool: str | None = None,
+    *,
+    keep_vector: bool = False,
+    progress: Progress | None = None,
+) -> Answer:
+    phrase = checked_phrase(phrase)
+    scope = workspace.searcher.scope(agent, tool, progress)
+    return Answer(scope, workspace.searcher.rank(scope, [phrase], keep=keep_vector)[0])
+
+
+def run_test(
+    workspace: Workspace, phrase: str, agent: str, tool: str | None = None, progress: Progress | None = None
+) -> Answer:
+    """Each tool that was searched stores its own best score."""
+    answer = live_search(workspace, phrase, agent, tool, keep_vector=True, progress=progress)
+    ranking, minimum = answer.ranking, answer.scope.agent.min_score
+    runs = {
+        tool_id: LastRun(score >= minimum, score, ranking.phrase, now())
+        for tool_id, score in ranking.best_by_tool.items()
+    }
+    if runs:
+        workspace.agents.store_runs(answer.scope.agent, runs)
+    return answer

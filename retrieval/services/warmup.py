@@ -1,0 +1,54 @@
+"""Loading an agent's model in the background, so that the page need not wait for it."""
+
+import threading
+
+from retrieval.catalog import names
+from retrieval.catalog.records import Agent, ModelChoice
+from retrieval.errors import RetrievalError
+from retrieval.search.encoder import encoder_for
+from retrieval.services.agents import default_model
+from retrieval.services.workspaces import Workspace
+
+
+class WarmUp:
+    def __init__(self, workspace: Workspace, model: ModelChoice, agent: Agent | None) -> None:
+        self._encoder = encoder_for(model)
+        self._failure: RetrievalError | None = None
+        self._thread = threading.Thread(target=self._run, args=(workspace, model, agent), name="warm-up", daemon=True)
+        self._thread.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._thread.is_alive()
+
+    @property
+    def stage(self) -> str:
+        return {"downloading": "downloading", "ready": "preparing"}.get(self._encoder.state, "loading")
+
+    @property
+    def failure(self) -> RetrievalError | None:
+        """Only while it still holds: every search tries the model again."""
+        return self._failure if self._encoder.state == "failed" else None
+
+    def _run(self, workspace: Workspace, model: ModelChoice, agent: Agent | None) -> None:
+        try:
+            self._encoder.load()
+            if agent and not model.url:  # Nothing is sent to an endpoint until someone searches.
+                workspace.searcher.rank(workspace.searcher.scope(agent.name), ["hello"], keep=False)
+        except RetrievalError as error:
+            self._failure = error
+
+
+_started: dict[tuple[Workspace, ModelChoice], WarmUp] = {}
+_lock = threading.Lock()
+
+
+def warm_up(workspace: Workspace, agent_name: str = "") -> WarmUp:
+    """For the named agent, or else the first. It starts once for each workspace and model."""
+    agents = workspace.agents.all()
+    agent = names.find(agent_name, agents) or next(iter(agents), None)
+    model = agent.model if agent else default_model()
+    with _lock:
+        if (workspace, model) not in _started:
+            _started[workspace, model] = WarmUp(workspace, model, agent)
+        return _started[workspace, model]
