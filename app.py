@@ -1,0 +1,22 @@
+"""The dashboard's entry point: `retrieval serve`, or `streamlit run app.py` in a checkout."""
+
+import streamlit as st
+
+from retrieval.api.server import MIDDLEWARE, ROUTES
+from retrieval.ui import frame
+from retrieval.ui.launch import lifespan
+
+# The sidebar's sections, each with its pages (files in pages/) and their icons.
+SECTIONS = {
+    "try": {"test": "network_check", "playground": "forum"},
+    "set_up": {"agents": "support_agent", "library": "library_books", "workspaces": "folder_open"},
+}
+UNLISTED = ("tool",)
+
+
+def main() -> None:
+    frame.show(SECTIONS, UNLISTED)
+
+
+# With a callable in place of a script, a deep link cannot run a page without its frame.
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=frame.show_failure)

@@ -1,0 +1,20 @@
+"""A tool, opened from the library. With no agent, it has no Tests tab."""
+
+import streamlit as st
+
+from retrieval.ui import place
+from retrieval.ui.speech import literal, t
+from retrieval.ui.tool_tabs import tool_tabs
+
+if not place.get("tool"):
+    place.go("library")
+workspace = place.workspace()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title(literal(place.get("tool")), anchor=False)
+    if st.button(t("page.library"), icon=":material/arrow_back:", key="back-to-library"):
+        place.go("library", tool=None)
+    tool = workspace.tools.named(place.get("tool"))
+    agents = workspace.agents.using(tool)
+    if not tool.always_present and st.button(t("agents.test" if agents else "tool.choose_agent"), type="primary"):
+        place.go("test" if agents else "agents", agent=agents[0].name if agents else place.get("agent"))
+tool_tabs(tool, None)

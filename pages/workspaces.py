@@ -1,0 +1,69 @@
+"""One workspace for each customer. Other workspaces' names show only when asked for."""
+
+import streamlit as st
+
+from retrieval.catalog import transfer
+from retrieval.services.sample import add_sample
+from retrieval.services.workspaces import (
+    create_workspace,
+    delete_workspace,
+    named_workspaces,
+    open_from_file,
+    open_workspace,
+)
+from retrieval.ui import place
+from retrieval.ui.feedback import attempt, confirm, heading
+from retrieval.ui.speech import literal, plain, t
+
+workspace, current = place.workspace(), place.get("workspace")
+
+
+def delete_current() -> None:
+    delete_workspace(current)
+    place.enter_workspace(None, "workspaces")
+
+
+heading("workspaces")
+with st.container(border=True):
+    st.subheader(literal(current) if current else t("workspaces.main"), anchor=False)
+    st.caption(t("workspaces.download_help"))
+    with st.container(horizontal=True):
+        st.download_button(
+            t("workspaces.download"),
+            lambda: transfer.to_file(workspace.database),
+            "workspace.sqlite",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        if current and st.button(t("common.delete"), icon=":material/delete:"):
+            confirm(t("common.delete"), t("workspaces.delete_warning", name=current), delete_current)
+
+switching, creating, opening = st.columns(3, border=True)
+with switching:
+    st.subheader(t("workspaces.switch"), anchor=False)
+    others = [name for name in ["", *(listing.name for listing in named_workspaces())] if name != current]
+    chosen = st.selectbox(
+        t("workspaces.switch_label"),
+        others,
+        index=None,
+        format_func=lambda name: name or plain("workspaces.main"),
+        placeholder=plain("common.choose" if others else "workspaces.no_others"),
+        disabled=not others,
+    )
+    if chosen is not None:
+        place.enter_workspace(chosen)
+with creating, st.form("new-workspace", border=False):
+    st.subheader(t("workspaces.new"), anchor=False)
+    name, with_sample = st.text_input(t("common.name")), st.checkbox(t("workspaces.with_sample"), True)
+    if st.form_submit_button(t("workspaces.create"), type="primary"):
+        with attempt():
+            name = create_workspace(name)
+            if with_sample:
+                add_sample(open_workspace(name))
+            place.enter_workspace(name, "test" if with_sample else "library")
+with opening:
+    st.subheader(t("workspaces.open_file"), anchor=False)
+    name, file = st.text_input(t("workspaces.open_as")), st.file_uploader(t("workspaces.file"))
+    if st.button(t("common.open"), disabled=file is None) and file:
+        with attempt():
+            place.enter_workspace(open_from_file(file.getvalue(), name.strip() or file.name.removesuffix(".sqlite")))

@@ -1,0 +1,1 @@
+"""HTTP routes that are served beside the dashboard."""

@@ -1,0 +1,11 @@
+"""What the dashboard's port serves beside Streamlit."""
+
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from retrieval.api.gate import Gate
+from retrieval.views import FONT_FOLDER
+
+ROUTES: list[BaseRoute] = [Mount("/fonts", StaticFiles(directory=FONT_FOLDER))]
+MIDDLEWARE = [Middleware(Gate)]

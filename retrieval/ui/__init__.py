@@ -1,0 +1,1 @@
+"""Components, styles and state that the pages share."""

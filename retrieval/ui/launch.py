@@ -1,0 +1,53 @@
+"""Starting the server."""
+
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import streamlit as st
+from streamlit.web import cli
+
+from retrieval.errors import RetrievalError
+from retrieval.services.sample import add_sample
+from retrieval.services.workspaces import open_workspace
+from retrieval.settings import APP_FOLDER
+
+
+def _open_main_workspace() -> None:
+    workspace = open_workspace()
+    if workspace.is_new:
+        add_sample(workspace)
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    with suppress(RetrievalError):  # Every page then says what is wrong.
+        _open_main_workspace()
+    yield
+
+
+def _free_port(host: str, wanted: int | None) -> int:
+    ports = [wanted] if wanted else range(8501, 8601)
+    for port in ports:
+        try:
+            socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        except OSError as error:
+            failure = error
+        else:
+            return port
+    raise RetrievalError("serve.cannot_listen", place=f"{host}:{ports[0]}", detail=failure.strerror)
+
+
+def launch(host: str, port: int | None, *, open_browser: bool) -> None:
+    port = _free_port(host, port)
+    _open_main_workspace()
+    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    print(f"Retrieval Test is at http://{name}:{port} (Ctrl+C stops it)", flush=True)
+    if open_browser and sys.stdout.isatty():
+        threading.Timer(2, webbrowser.open, [f"http://{name}:{port}"]).start()
+    # Streamlit's own welcome would ask an outside host for this machine's public address.
+    options = {"server.address": host, "server.port": port, "server.headless": True, "logger.hideWelcomeMessage": True}
+    cli.main(["run", str(APP_FOLDER / "app.py"), *(f"--{name}={value}" for name, value in options.items())])

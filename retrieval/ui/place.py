@@ -1,0 +1,67 @@
+"""Where the user is: language, workspace, agent, tool and phrase. The URL holds it, so a link reopens it."""
+
+from typing import NoReturn
+
+import streamlit as st
+
+from retrieval.services.workspaces import Workspace, open_workspace
+from retrieval.words import LANGUAGES
+
+# Streamlit empties the query on a change of page; these are carried over.
+_CARRIED = ("lang", "workspace", "agent", "tool", "suite")
+
+
+def restore() -> None:
+    """Called at the start of every run."""
+    carried: dict[str, str] = st.session_state.setdefault("carried", {})
+    for name in _CARRIED:
+        if name in st.query_params:
+            carried[name] = st.query_params[name]
+    put(**carried | {"lang": language()})
+
+
+def get(name: str) -> str:
+    return st.query_params.get(name) or st.session_state.get("carried", {}).get(name, "")
+
+
+def put(**values: str | None) -> None:
+    carried: dict[str, str] = st.session_state.setdefault("carried", {})
+    for name, value in values.items():
+        if name in _CARRIED:
+            carried[name] = value or ""
+        if not value:
+            st.query_params.pop(name, None)
+        elif st.query_params.get(name) != value:
+            st.query_params[name] = value
+
+
+def link(**values: str | None) -> dict[str, str]:
+    """The query for a link to another page."""
+    wanted = {name: get(name) for name in _CARRIED} | values
+    return {name: value for name, value in wanted.items() if value}
+
+
+def go(page: str, **values: str | None) -> NoReturn:
+    put(**{name: value for name, value in values.items() if name in _CARRIED})
+    st.switch_page(f"pages/{page}.py", query_params=link(**values))
+
+
+def enter_workspace(name: str | None, page: str = "test") -> NoReturn:
+    """Nothing of the last workspace stays in the session."""
+    spoken = language()
+    st.session_state.clear()
+    st.query_params.clear()
+    go(page, lang=spoken, workspace=name)
+
+
+def language() -> str:
+    chosen = get("lang") or (st.context.locale or "en")[:2]
+    return chosen.lower() if chosen.lower() in LANGUAGES else "en"
+
+
+def is_rtl() -> bool:
+    return language() == "ar"
+
+
+def workspace() -> Workspace:
+    return open_workspace(get("workspace"))

@@ -1,0 +1,63 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from retrieval.services.workspaces import open_from_file, open_workspace
+from tests.browser.steps import Site
+from tests.support import dashboard, missing_program
+
+PATIENCE = 90_000
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        missing_program("Chromium is not on the PATH; set CHROMIUM to its file")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page is a separate visitor. None may ask anything of another host."""
+    contexts, outside = [], []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def make(width=1366, height=1000, **options):
+        contexts.append(context := browser.new_context(viewport={"width": width, "height": height}, **options))
+        context.set_default_timeout(PATIENCE)
+        context.route(lambda url: url.startswith("http") and not url.startswith("http://127.0.0.1:"), refuse)
+        return context.new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert outside == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served") / "workspace"
+    with dashboard(folder) as url:
+        yield url, folder
+
+
+@pytest.fixture
+def site(server, sample_file, request, monkeypatch):
+    """The sample in a named workspace of its own, on the server that the tests share."""
+    url, folder = server
+    monkeypatch.setenv("RETRIEVAL_WORKSPACE", str(folder))
+    name = open_from_file(sample_file.read_bytes(), request.node.name[-60:])
+    return Site(url, name, open_workspace(name))

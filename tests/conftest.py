@@ -1,0 +1,81 @@
+import json
+import os
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from retrieval.catalog.database import FILE_NAME
+from retrieval.cli.main import main
+from retrieval.services.sample import add_sample
+from retrieval.services.workspaces import open_workspace
+from retrieval.settings import FAST_MODEL
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith("RETRIEVAL_")]:
+    del os.environ[name]
+os.environ["RETRIEVAL_MODEL"] = FAST_MODEL
+
+
+@pytest.fixture(scope="session")
+def sample_file(tmp_path_factory):
+    """The sample with its vectors, embedded once for all tests."""
+    workspace = open_workspace(folder=tmp_path_factory.mktemp("sample"))
+    add_sample(workspace)
+    workspace.searcher.scope("airline")
+    workspace.database.copy_to(file := tmp_path_factory.mktemp("packed") / FILE_NAME)
+    return file
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("RETRIEVAL_WORKSPACE", str(tmp_path / "workspace"))
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def workspace(folder, sample_file):
+    folder.mkdir()
+    shutil.copy(sample_file, folder)
+    opened = open_workspace()
+    opened.database.share()
+    yield opened
+    opened.database.close()
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Ran(stopped.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="file"):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

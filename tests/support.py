@@ -1,0 +1,134 @@
+"""Helpers that several test files use."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import httpx
+import pytest
+
+from retrieval.services.editing import find_item
+from retrieval.services.importing import Import, existing_tool, spec_from_bytes
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "retrieval"]
+CANCEL = "DELETE /bookings/{reference}"
+SEAT = "PUT /bookings/{reference}/seat"
+MARKUP = "=1+1 <b>bold</b> ![x](https://img.invalid/x.png) :red[hi] $5 and $6 %{x}"
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public specs in ../shared are not here")
+
+
+def missing_program(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def spec_of(operations, **root):
+    """From {"GET /path": summary, or the operation's fields}."""
+    paths = {}
+    for key, fields in operations.items():
+        method, path = key.split(" ", 1)
+        paths.setdefault(path, {})[method.lower()] = {"summary": fields} if isinstance(fields, str) else fields
+    return json.dumps({"openapi": "3.0.3", "paths": paths, **root}, ensure_ascii=False).encode()
+
+
+def many_operations(count):
+    verbs = ["List", "Create", "Delete", "Approve", "Export", "Archive", "Translate", "Schedule", "Share", "Audit"]
+    things = ["invoices", "tickets", "recipes", "vehicles", "patients", "lessons", "contracts", "photos", "shifts", "warehouses"]
+    places = ["Cairo", "Riyadh", "Amman", "Rabat", "Muscat", "Doha", "Tunis", "Beirut", "Kuwait", "Algiers"]
+    return {
+        f"GET /things/{n}": f"{verbs[n % 10]} the {things[n // 10 % 10]} of the {places[n // 100 % 10]} office"
+        for n in range(count)
+    }
+
+
+def import_tool(workspace, content, name, agent=None):
+    Import(workspace, spec_from_bytes(content), existing_tool(workspace, name) or name, agent).run()
+    return workspace.tools.named(name)
+
+
+def item_of(workspace, tool, key):
+    return find_item(workspace, workspace.tools.named(tool), key)
+
+
+def scores(result):
+    return [(row.key, row.score) for row in result.results + result.below]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def answers(url):
+    try:
+        return httpx.get(url).status_code < 500
+    except httpx.TransportError:
+        return False
+
+
+@contextmanager
+def running(command, url, **options):
+    process = subprocess.Popen(command, **options)
+    try:
+        wait_until(lambda: process.poll() is not None or answers(url))
+        assert process.poll() is None
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def dashboard(folder, command=(*COMMAND, "serve", "--port"), cwd=None, **environment):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    env = {**os.environ, "RETRIEVAL_WORKSPACE": str(folder), **environment}
+    with running([*command, str(port)], f"{url}/_stcore/health", env=env, cwd=cwd or folder.parent):
+        yield url
+
+
+@contextmanager
+def loopback_server(respond):
+    """`respond` gets each request's handler. Yields the address, and the list of paths asked for."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            requests.append(self.path)
+            respond(self)
+
+        do_GET = do_POST = do_PUT = do_DELETE = do_HEAD = do_OPTIONS = handle_any
+
+        def reply(self, status, body=b"", **headers):
+            self.send_response(status)
+            for name, value in {"Content_Length": len(body), **headers}.items():
+                self.send_header(name.replace("_", "-"), str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = lambda *_: None  # A client that hangs up is what some tests are about.
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()

@@ -1,0 +1,162 @@
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from retrieval import RetrievalError, Retriever
+from retrieval.catalog.records import Facts, Item, ModelChoice, Wording
+from retrieval.search import lexical
+from retrieval.search.arabic import standardise
+from retrieval.search.encoder import encoder_for
+from retrieval.search.index import index_at
+from retrieval.search.passages import MAX_PROSE, boilerplate_of, passages_of
+from retrieval.search.scoring import strengths
+from retrieval.services.agents import configure_agent
+from retrieval.services.editing import add_examples, save_wording
+from retrieval.services.testing import run_test
+from retrieval.settings import FAST_MODEL
+from tests.support import CANCEL, SEAT, import_tool, item_of, many_operations, scores, spec_of
+
+PHRASES = ["show me the bills in Cairo", "امسح صور مكتب عمان", "book a lesson", "who works nights", "Audit vehicles"]
+
+
+def test_chroma_and_the_ranking_agree_with_exact_numpy(workspace):
+    import_tool(workspace, spec_of(many_operations(400)), "big", "big")
+    scope = workspace.searcher.scope("big")
+    snapshot, embedder = scope.snapshots[0], workspace.searcher.embedder(scope.agent.model)
+    keys, scale = np.array(list(snapshot.positions)), embedder.scale("tuned")
+    centres = np.stack([entry.profile.centre for entry in snapshot.entries])
+    in_a_batch = workspace.searcher.rank(scope, PHRASES)
+    for phrase, batched in zip(PHRASES, in_a_batch, strict=True):
+        query = scale.queries(embedder.embed([standardise(phrase)], "query"))
+        assert index_at(None).nearest(snapshot, query, 10) == set(keys[np.argsort(-centres @ query[0])[:10]])
+
+        spelling = (lexical.stack([lexical.letters_of(standardise(phrase))]) @ snapshot.letters).toarray()
+        exact = strengths(query, [entry.profile for entry in snapshot.entries], spelling, scale)[0]
+        alone = workspace.searcher.rank(scope, [phrase])[0]
+        assert [hit.item.key for hit in alone.hits] == list(keys[np.argsort(-exact, kind="stable")[:10]])
+        assert [(hit.item, hit.score) for hit in alone.hits] == [(hit.item, hit.score) for hit in batched.hits]
+
+
+def test_plain_scoring_is_the_models_own_cosine(workspace):
+    agent = configure_agent(workspace, workspace.agents.named("courier"), scoring="plain")
+    add_examples(workspace, [(item_of(workspace, "parcels", "findBranch").target, "What does postage cost?")])
+    row = Retriever("courier").search("What does postage cost?").results[0]
+    texts = ["What does postage cost?", f"{row.summary} {row.description}"]
+    phrase, document = encoder_for(agent.model)._model.encode(texts, normalize_embeddings=True)
+    assert (row.key, agent.min_score, row.matches_itself) == ("GET /rates", 83, False)
+    assert row.score == pytest.approx(100 * float(phrase @ document), abs=1.1)  # Rounding, and bfloat16 where it runs.
+
+
+def test_a_chosen_minimum_stays_when_the_scoring_changes(workspace):
+    agent = configure_agent(workspace, workspace.agents.named("courier"), min_score=55)
+    assert configure_agent(workspace, agent, scoring="plain").min_score == 55
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "أُرِيدُ تَغْيِيرَ مَقْعَدِي إِلَى النَّافِذَةِ 12",
+        "أريـــد تغيير مقعـدي إلى النافذة 12",
+        "اريد تغيير مقعدى الي النافذه ١٢",
+        "\u202bأريد\u200f تغيير  مقعدي إلى النافذة ۱۲\u202c؟!",
+    ],
+)
+def test_spelling_changes_no_score(workspace, variant):
+    expected = scores(Retriever("airline").search("أريد تغيير مقعدي إلى النافذة 12"))
+    assert expected[0][0] == SEAT
+    assert scores(Retriever("airline").search(variant)) == expected
+
+
+@given(st.text("ابتجرسعلمنهوية ىأإآؤئ", max_size=30), st.sampled_from(["\u064e", "\u0651", "ـ", "\u200f"]))
+def test_no_way_of_writing_changes_the_text_that_is_embedded(text, mark):
+    loose = text.translate(str.maketrans("أإآةى", "اااهي"))
+    assert standardise(mark.join(loose) + " ؟") == standardise(text)
+
+
+def test_dialect_words_become_standard_ones():
+    assert standardise("عايز اعرف فين شنطتي") == "أريد أعرف أين حقيبتي"
+
+
+def test_an_example_carries_its_phrase_and_moves_no_other_operation(workspace):
+    configure_agent(workspace, workspace.agents.named("courier"), min_score=0, max_results=50)
+    before = dict(scores(Retriever("courier").search("أبغى أرجع الغرض")))
+    add_examples(workspace, [(item_of(workspace, "parcels", "POST /rma").target, "ابغى ارجع الغرض!")])
+    after = Retriever("courier").search("أبغى أرجع الغرض")
+    assert (after.results[0].key, after.results[0].matches_itself) == ("POST /rma", True)
+    assert dict(scores(after)) == before | {"POST /rma": 100}
+
+
+def test_only_what_changed_is_embedded(workspace):
+    embedder = workspace.searcher.embedder(ModelChoice(FAST_MODEL))
+    run_test(workspace, "Cancel my booking", "airline")
+    start = embedder.encoded
+    import_tool(workspace, workspace.tools.spec(workspace.tools.named("flights")), "flights")
+    run_test(workspace, "Cancel my booking", "airline")
+    assert embedder.encoded == start
+    edited = save_wording(workspace, item_of(workspace, "flights", CANCEL), Wording("Void a reservation"))
+    run_test(workspace, "Cancel my booking", "airline")
+    assert embedder.encoded - start == len(passages_of(edited, "tuned").documents)
+
+
+def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_path):
+    folder = shutil.copytree(encoder_for(ModelChoice(FAST_MODEL))._folder, tmp_path / "model")
+    (folder / "config_sentence_transformers.json").write_text('{"prompts": {"query": "Q: ", "passage": "P: "}}')
+    before = scores(Retriever("airline").search("where is my order", tool="parcels"))
+    agent = configure_agent(workspace, workspace.agents.named("courier"), model=ModelChoice(str(folder)))
+
+    own = Retriever("courier").search("where is my order")
+    assert own.matched and scores(own) != before
+    assert not Retriever("courier").search("who painted the Mona Lisa").matched
+    assert scores(Retriever("airline").search("where is my order", tool="parcels")) == before
+    encoder = encoder_for(agent.model)
+    for role, prompt in (("query", "Q: "), ("document", "P: ")):
+        assert np.allclose(encoder.encode(["x"], role), encoder._model.encode(["x"], prompt=prompt), atol=1e-3)
+
+
+def test_a_model_that_cannot_load_is_refused_and_changes_nothing(workspace, tmp_path):
+    agent = workspace.agents.named("airline")
+    with pytest.raises(RetrievalError, match="could not be loaded"):
+        configure_agent(workspace, agent, model=ModelChoice(str(tmp_path)), min_score=1)
+    assert workspace.agents.named("airline") == agent
+
+
+def test_code_in_a_model_folder_is_not_run(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(RetrievalError):
+        encoder_for(ModelChoice(str(tmp_path))).load()
+    assert not (tmp_path / "ran").exists()
+
+
+def documents(summary="", description="", boilerplate=frozenset(), **facts):
+    item = Item("GET /x", Wording(summary, description), Facts(**{"method": "GET", "path": "/x"} | facts))
+    return passages_of(item, "tuned", boilerplate)
+
+
+def test_markup_is_stripped():
+    text = "## Use\n<p>Gets **fares** &amp; [taxes](https://a.example/b).</p>\n\nSee **this**.\n\n```\ncurl x\n```"
+    embedded = documents("Fares", text.replace("<p>", "").replace("</p>", "<br>")).documents[0]
+    assert embedded == "x: Fares. Use. Gets fares & taxes. See this"
+
+
+def test_long_text_is_cut_and_boilerplate_dropped():
+    notice = "Requires an OAuth token."
+    boilerplate = frozenset(boilerplate_of([f"Does thing {n}. {notice}" for n in range(8)]))
+    passages = documents("Fares", f"{notice} " + " ".join(f"Rule {n} applies." for n in range(200)), boilerplate)
+    assert passages.was_cut and boilerplate == {notice}
+    assert all("OAuth" not in text and "Fares" in text and len(text) < MAX_PROSE + 50 for text in passages.documents)
+
+
+def test_an_operation_without_text_is_found_by_its_names(workspace):
+    operations = {
+        "GET /v2/a": {"operationId": "resetUserPassword"},
+        "GET /hotel_rooms/{id}": {},
+        "GET /b": {"tags": ["Weather"]},
+        "GET /c": {"parameters": [{"name": "currencyExchangeRate", "in": "query"}]},
+    }
+    import_tool(workspace, spec_of(operations), "bare", "bare")
+    phrases = ["I forgot my password", "غرفة في فندق", "what's the weather like", "the dollar's exchange rate"]
+    assert [scores(Retriever("bare").search(phrase))[0][0] for phrase in phrases] == list(operations)
