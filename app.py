@@ -9,6 +9,7 @@ from retrieval.ui.launch import lifespan
 # The sidebar's sections, each with its pages (files in pages/) and their icons.
 SECTIONS = {
     "try": {"test": "network_check", "playground": "forum"},
+    "improve": {"compare": "compare_arrows", "suites": "checklist", "tune": "tune"},
     "set_up": {"agents": "support_agent", "library": "library_books", "workspaces": "folder_open"},
 }
 UNLISTED = ("tool",)

@@ -12,6 +12,7 @@ from retrieval.services.workspaces import (
     open_workspace,
 )
 from retrieval.ui import place
+from retrieval.ui.downloads import download
 from retrieval.ui.feedback import attempt, confirm, heading
 from retrieval.ui.speech import literal, plain, t
 
@@ -28,13 +29,7 @@ with st.container(border=True):
     st.subheader(literal(current) if current else t("workspaces.main"), anchor=False)
     st.caption(t("workspaces.download_help"))
     with st.container(horizontal=True):
-        st.download_button(
-            t("workspaces.download"),
-            lambda: transfer.to_file(workspace.database),
-            "workspace.sqlite",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        download("workspaces.download", lambda: transfer.to_file(workspace.database), "workspace.sqlite")
         if current and st.button(t("common.delete"), icon=":material/delete:"):
             confirm(t("common.delete"), t("workspaces.delete_warning", name=current), delete_current)
 

@@ -22,6 +22,7 @@ SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "retrieval"]
 CANCEL = "DELETE /bookings/{reference}"
 SEAT = "PUT /bookings/{reference}/seat"
+RETURNS = "Use when the caller wants to send back something that they received, for a refund or an exchange."
 MARKUP = "=1+1 <b>bold</b> ![x](https://img.invalid/x.png) :red[hi] $5 and $6 %{x}"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public specs in ../shared are not here")
@@ -42,7 +43,18 @@ def spec_of(operations, **root):
 
 def many_operations(count):
     verbs = ["List", "Create", "Delete", "Approve", "Export", "Archive", "Translate", "Schedule", "Share", "Audit"]
-    things = ["invoices", "tickets", "recipes", "vehicles", "patients", "lessons", "contracts", "photos", "shifts", "warehouses"]
+    things = [
+        "invoices",
+        "tickets",
+        "recipes",
+        "vehicles",
+        "patients",
+        "lessons",
+        "contracts",
+        "photos",
+        "shifts",
+        "warehouses",
+    ]
     places = ["Cairo", "Riyadh", "Amman", "Rabat", "Muscat", "Doha", "Tunis", "Beirut", "Kuwait", "Algiers"]
     return {
         f"GET /things/{n}": f"{verbs[n % 10]} the {things[n // 10 % 10]} of the {places[n // 100 % 10]} office"

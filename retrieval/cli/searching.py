@@ -6,15 +6,18 @@ from typing import Any
 
 import click
 
-from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace
+from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace, write_file
 from retrieval.result import Row
 from retrieval.services.evaluating import agent_directory, evaluate, searchable_scope
+from retrieval.services.exporting import junit, results_table
+from retrieval.services.reporting import report_html
 from retrieval.services.testing import run_test
 from retrieval.sources.expected import Directory
 from retrieval.sources.phrases import read_cases
 from retrieval.sources.tables import MAX_BYTES
 from retrieval.tuning.metrics import Share, headline
 from retrieval.tuning.runs import Run
+from retrieval.words import LANGUAGES
 
 
 @click.command("test")
@@ -44,8 +47,22 @@ def _line(row: Row) -> str:
 @click.option("--agent", required=True)
 @click.option("--tool", help="Search this tool alone.")
 @click.option("--fail-under", type=click.FloatRange(0, 100), metavar="PCT", help="Exit with 1 if top-1 is lower.")
+@click.option("--junit", "junit_file", type=FILE, metavar="XML", help="Write a JUnit file, one test a phrase.")
+@click.option("--results", type=FILE, metavar="FILE", help="Write every row, as CSV or, by its ending, xlsx.")
+@click.option("--report", type=FILE, metavar="HTML", help="Write a report that opens with no network.")
+@click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of the report and the rows.")
 @json_option
-def evaluate_table(file: Path, agent: str, tool: str | None, fail_under: float | None, as_json: bool) -> None:
+def evaluate_table(
+    file: Path,
+    agent: str,
+    tool: str | None,
+    fail_under: float | None,
+    junit_file: Path | None,
+    results: Path | None,
+    report: Path | None,
+    lang: str,
+    as_json: bool,
+) -> None:
     """Run a phrase table (CSV or xlsx). Last runs are left alone."""
     here = workspace()
     directory = agent_directory(here, agent, tool)
@@ -54,6 +71,12 @@ def evaluate_table(file: Path, agent: str, tool: str | None, fail_under: float |
     cases = read_cases(read_file(file, MAX_BYTES + 1), directory)
     with progress_bar("Evaluating") as progress:
         run = evaluate(here, searchable_scope(here, agent, tool), cases, progress)
+    if junit_file:
+        write_file(junit_file, junit(run))
+    if results:
+        write_file(results, results_table(run, "xlsx" if results.suffix.lower() == ".xlsx" else "csv", lang))
+    if report:
+        write_file(report, report_html(run, file.stem, lang))
     show(as_json, _run_fields(run, directory), *_run_lines(run, directory))
     top1 = headline(run).top1.percent
     if fail_under is not None and (top1 is None or top1 < fail_under):

@@ -3,6 +3,7 @@
 import click
 
 from retrieval.cli.shared import item_fields, item_line, json_option, progress_bar, show, workspace
+from retrieval.services.exporting import SpecFormat, export_spec
 from retrieval.services.importing import Import, changes_to, existing_tool, info_of, spec_from_place
 from retrieval.text import checked_name
 from retrieval.tuning.findings import findings
@@ -43,4 +44,13 @@ def import_spec(spec: str, name: str, agent: str | None, dry_run: bool, as_json:
     show(as_json, fields, *listed, *(f"Warning: {warning}" for warning in warnings), closing)
 
 
-COMMANDS = (inspect, import_spec)
+@click.command()
+@click.argument("tool")
+@click.option("--format", "kind", type=click.Choice(["openapi", "overlay"]), default="openapi", show_default=True)
+def export(tool: str, kind: SpecFormat) -> None:
+    """Print TOOL's spec with the tuned wording, or the edits alone as an OpenAPI Overlay."""
+    here = workspace()
+    click.echo(export_spec(here, here.tools.named(tool), kind).encode(errors="replace"), nl=False)
+
+
+COMMANDS = (inspect, import_spec, export)

@@ -7,6 +7,7 @@ from functools import cached_property
 from retrieval.catalog.records import Agent, Item, Target, Tool
 from retrieval.search.scoring import shown
 from retrieval.search.snapshot import Entry, Snapshot
+from retrieval.text import identity
 from retrieval.words import Message
 
 _NEAR_MISSES = 3
@@ -31,6 +32,9 @@ class Scope:
     @cached_property
     def example_identities(self) -> set[str]:
         return {example for entry in self.entries.values() for example in entry.example_identities}
+
+    def is_example(self, phrase: str) -> bool:
+        return bool(self.example_identities) and identity(phrase) in self.example_identities
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The one search, behind the Tests tab, the Playground, suites, previews, the command line and HTTP."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,16 +95,9 @@ class Searcher:
         agent, depth = scope.agent, depth or depth_for(scope.agent)
         if not scope.snapshots or not phrases:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]
-        embedder = self.embedder(agent.model)
-        scale = embedder.scale(agent.scoring)
-        texts = [query_text(phrase, agent.scoring) for phrase in phrases]
-        vectors = embedder.embed(texts, "query", keep=keep, progress=progress)
-
+        scale = self.embedder(agent.model).scale(agent.scoring)
         rankings = []
-        for start in range(0, len(phrases), _PHRASES_AT_ONCE):
-            batch = slice(start, start + _PHRASES_AT_ONCE)
-            queries = scale.queries(vectors[batch])
-            letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
+        for batch, queries, letters in self._queries(agent, phrases, keep, progress):
             columns: list[tuple[Tool, Entry]] = []
             parts = []
             for snapshot in scope.snapshots:
@@ -116,11 +110,45 @@ class Searcher:
             # A stable sort: equal scores go by tool name, then by the spec's order.
             order = np.argsort(-table, axis=1, kind="stable")[:, :depth]
             tops = np.stack([part.max(axis=1) for part in parts], axis=1).tolist()
-            for phrase, row, best, top in zip(phrases[batch], table, order, tops, strict=True):
-                hits = tuple(Hit(*columns[n], s) for n, s in zip(best.tolist(), row[best].tolist(), strict=True))
+            for phrase, row, best, top in zip(batch, table, order, tops, strict=True):
+                pairs = zip(best.tolist(), row[best].tolist(), strict=True)
+                hits = tuple(Hit(columns[n][0], columns[n][1], strength) for n, strength in pairs)
                 by_tool = {snapshot.tool.id: shown(s) for snapshot, s in zip(scope.snapshots, top, strict=True)}
                 rankings.append(Ranking(phrase, agent, hits, by_tool))
         return rankings
+
+    def strengths_of(self, scope: Scope, phrases: Sequence[str], items: Sequence[Item]) -> Matrix:
+        """Phrases by items, as `rank` would score them. The items may be drafts, several of one item too."""
+        agent = scope.agent
+        scale = self.embedder(agent.model).scale(agent.scoring)
+        entries: dict[Item, Entry] = {}
+        for live in scope.snapshots:
+            own = [item for item in items if item.tool_id == live.tool.id]
+            built = self.prepare(live.tool, own, agent.model, agent.scoring, None)
+            entries |= {entry.item: entry for entry in built.entries}
+        profiles = [entries[item].profile for item in items]
+        spellings = lexical.stack([entries[item].letters for item in items]).T
+        batches = self._queries(agent, phrases, keep=False)
+        return np.concatenate(
+            [strengths(q, profiles, (letters @ spellings).toarray(), scale) for _, q, letters in batches]
+        )
+
+    def nearest_passage(self, scope: Scope, phrase: str, entry: Entry) -> int:
+        """Its place among the entry's documents followed by its examples."""
+        _, query, _ = next(self._queries(scope.agent, [phrase], keep=False))
+        return int(np.argmax(entry.profile.texts @ query[0]))
+
+    def _queries(
+        self, agent: Agent, phrases: Sequence[str], keep: bool, progress: Progress | None = None
+    ) -> Iterator[tuple[Sequence[str], Matrix, Any]]:
+        """Batches of phrases, each with its vectors and its letters."""
+        embedder = self.embedder(agent.model)
+        texts = [query_text(phrase, agent.scoring) for phrase in phrases]
+        vectors = embedder.embed(texts, "query", keep=keep, progress=progress)
+        for start in range(0, len(phrases), _PHRASES_AT_ONCE):
+            batch = slice(start, start + _PHRASES_AT_ONCE)
+            letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
+            yield phrases[batch], embedder.scale(agent.scoring).queries(vectors[batch]), letters
 
     def _candidates(self, snapshot: Snapshot, queries: Matrix, spelling: Matrix, depth: int) -> NDArray[np.intp]:
         """The nearest by meaning, the nearest by spelling, and any drafts, for a batch of phrases."""

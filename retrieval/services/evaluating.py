@@ -1,7 +1,6 @@
 """Many phrases through the search. No last run is stored."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from retrieval.catalog.records import Case
 from retrieval.errors import RetrievalError
@@ -34,7 +33,7 @@ def scope_directory(scope: Scope) -> Directory:
 
 def evaluate(workspace: Workspace, scope: Scope, cases: Sequence[Case], progress: Progress | None = None) -> Run:
     directory = scope_directory(scope)
-    cases = [replace(case, expected=tuple(map(directory.current, case.expected))) for case in cases]
+    cases = directory.refreshed(cases)
     depth = max(DEPTH, scope.agent.max_results)
     rankings = workspace.searcher.rank(scope, [case.phrase for case in cases], depth=depth, progress=progress)
     # What was searched comes first; `metrics.unreachable` relies on that order.

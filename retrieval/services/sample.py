@@ -4,11 +4,14 @@ import tomllib
 from typing import Any
 
 from retrieval.catalog import names
-from retrieval.catalog.records import Tool
+from retrieval.catalog.records import Agent, Tool
+from retrieval.errors import RetrievalError
 from retrieval.services.agents import create_agent
+from retrieval.services.evaluating import agent_directory
 from retrieval.services.importing import info_of, spec_from_place, switch_in
 from retrieval.services.workspaces import Workspace
 from retrieval.settings import APP_FOLDER
+from retrieval.sources.phrases import read_cases
 
 DATA = APP_FOLDER / "data"
 
@@ -27,6 +30,7 @@ def add_sample(workspace: Workspace) -> list[str]:
                 agent = create_agent(workspace, name)
                 for tool in fields["tools"]:
                     workspace.agents.set_selected(agent, workspace.tools.named(tool))
+                _add_suite(workspace, agent, fields["suite"])
                 added.append(name)
     return added
 
@@ -36,3 +40,11 @@ def _fill_tool(workspace: Workspace, tool: Tool, fields: dict[str, Any]) -> None
     if tool.kind == "openapi":
         spec = spec_from_place(str(DATA / fields["file"]))
         switch_in(workspace, tool, spec, info_of(spec))
+
+
+def _add_suite(workspace: Workspace, agent: Agent, file: str) -> None:
+    try:
+        cases = read_cases((DATA / file).read_bytes(), agent_directory(workspace, agent.name))
+    except RetrievalError:  # The user has a tool of their own under the sample's name.
+        return
+    workspace.suites.set_cases(workspace.suites.add(agent, "model-labelled sample"), cases)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from retrieval.catalog.names import nearest
-from retrieval.catalog.records import Item, Target, Tool
+from retrieval.catalog.records import Case, Item, Target, Tool
 from retrieval.errors import NotFoundError, RetrievalError
 from retrieval.text import identity, visible
 
@@ -57,8 +58,16 @@ class Directory:
             self.target(cell),
         )
 
-    def current(self, target: Target) -> Target:
-        """A suite outlives a tool that is deleted and imported again, by finding the key once more."""
+    def refreshed(self, cases: Sequence[Case]) -> list[Case]:
+        """A suite outlives a tool that is deleted and imported again, by finding its keys once more."""
+        return [
+            case
+            if all(map(self.items.__contains__, case.expected))
+            else replace(case, expected=tuple(map(self._current, case.expected)))
+            for case in cases
+        ]
+
+    def _current(self, target: Target) -> Target:
         if target.tool_id not in self._tool_names and self._key_uses[target.key] == 1:
             return self.target(target.key)
         return target

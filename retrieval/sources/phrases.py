@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from retrieval.catalog.records import MAX_CASES, Case
+from retrieval.catalog.records import MAX_CASES, Case, Target
 from retrieval.errors import RetrievalError
 from retrieval.sources.expected import Directory
-from retrieval.sources.tables import read_table
+from retrieval.sources.tables import Format, read_table, write_table
 from retrieval.text import checked_phrase, identity, visible
 from retrieval.words import Message, message
 
@@ -42,16 +42,28 @@ def read_pasted_cases(text: str, directory: Directory) -> list[Case]:
     return cases_from_rows([(number - 1, row) for number, row in rows], directory)
 
 
-def cases_from_rows(rows: NumberedRows, directory: Directory) -> list[Case]:
+def cases_from_rows(
+    rows: NumberedRows, directory: Directory, known: Mapping[str, tuple[Target, ...]] | None = None
+) -> list[Case]:
+    """`known` settles what some cells under "expected" mean."""
+
     def case(row: Mapping[str, str]) -> Case:
         phrase, locked = checked_phrase(row["phrase"]), identity(row.get("locked", ""))
         if not visible(row["expected"]):
             raise RetrievalError("table.no_expected")
         if locked not in _YES | _NO:
             raise RetrievalError("table.yes_or_no", value=row["locked"][:50])
-        return Case(phrase, directory.expected(row["expected"]), visible(row.get("group", "")), locked in _YES)
+        expected = (known or {}).get(row["expected"]) or directory.expected(row["expected"])
+        return Case(phrase, expected, visible(row.get("group", "")), locked in _YES)
 
     return convert_rows(rows, case)
+
+
+def write_cases(cases: Iterable[Case], directory: Directory, kind: Format, arabic: bool = False) -> bytes:
+    header = [names[0] if arabic else name for name, names in COLUMNS.items()]
+    yes = "نعم" if arabic else "yes"
+    rows = ([case.phrase, directory.written(case.expected), case.group, yes if case.locked else ""] for case in cases)
+    return write_table(header, rows, kind, arabic)
 
 
 def convert_rows(rows: NumberedRows, convert: Callable[[Mapping[str, str]], T]) -> list[T]:

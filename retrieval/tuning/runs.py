@@ -7,10 +7,17 @@ from typing import Any, Literal
 
 from retrieval.catalog.records import Case, Target, Wording
 from retrieval.search.scope import Ranking, Scope
-from retrieval.text import identity
 
 DEPTH = 10  # The fewest hits kept for a phrase. For MRR, a rank beyond it counts as none.
 Verdict = Literal["right", "wrong", "too_low", "false_match"]
+
+
+def verdict_of(case: Case, winner: Target, score: int, minimum: int) -> Verdict:
+    if not case.expected:
+        return "false_match" if score >= minimum else "right"
+    if winner not in case.expected:
+        return "wrong"
+    return "right" if score >= minimum else "too_low"
 
 
 @dataclass(frozen=True)
@@ -40,11 +47,7 @@ class Outcome:
         return self.scores[0]
 
     def verdict(self, minimum: int) -> Verdict:
-        if not self.case.expected:
-            return "false_match" if self.top_score >= minimum else "right"
-        if self.rank != 1:
-            return "wrong"
-        return "right" if self.top_score >= minimum else "too_low"
+        return verdict_of(self.case, self.ranked[0], self.top_score, minimum)
 
     def missed(self, minimum: int, max_results: int) -> bool:
         """The agent would not have been offered the expected operation at all."""
@@ -101,7 +104,7 @@ class Run:
 
 
 def run_of(scope: Scope, cases: Sequence[Case], rankings: Sequence[Ranking], labels: Mapping[Target, str]) -> Run:
-    agent, examples = scope.agent, scope.example_identities
+    agent = scope.agent
     tools = [snapshot.tool.name for snapshot in scope.snapshots]
     settings = RunSettings(
         agent.name, agent.model.name, agent.scoring, agent.min_score, agent.max_results, scope.searched, tools
@@ -111,7 +114,7 @@ def run_of(scope: Scope, cases: Sequence[Case], rankings: Sequence[Ranking], lab
             case,
             tuple(hit.item.target for hit in ranking.hits),
             tuple(hit.score for hit in ranking.hits),
-            bool(examples) and identity(case.phrase) in examples,
+            scope.is_example(case.phrase),
         )
         for case, ranking in zip(cases, rankings, strict=True)
     ]

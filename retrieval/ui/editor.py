@@ -11,6 +11,7 @@ from retrieval.text import lines_of
 from retrieval.ui import place
 from retrieval.ui.feedback import attempt, done, show_error
 from retrieval.ui.pickers import page_of
+from retrieval.ui.previews import show_preview
 from retrieval.ui.speech import local_time, plain, show, t
 
 
@@ -29,12 +30,15 @@ def editor(tool: Tool, item: Item) -> None:
         wording = _boxes(key, seen)
         with st.container(horizontal=True):
             saving = st.form_submit_button(t("common.save"), type="primary", icon=":material/check:")
+            previewing = st.form_submit_button(t("tune.preview"), icon=":material/visibility:")
             unedited = (item.wording.summary, item.wording.description) == (
                 item.imported.summary,
                 item.imported.description,
             )
             restoring = st.form_submit_button(t("editor.restore_imported"), icon=":material/undo:", disabled=unedited)
     with attempt():
+        if previewing:
+            show_preview(tool, [(item, wording)])
         if restoring:
             restore_imported(workspace, item)
             _saved()

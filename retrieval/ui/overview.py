@@ -7,6 +7,7 @@ from retrieval.services.importing import delete_tool, retry_import
 from retrieval.text import clean, lines_of
 from retrieval.tuning.findings import examples_are_uneven, findings
 from retrieval.ui import place
+from retrieval.ui.downloads import spec_downloads
 from retrieval.ui.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.importer import import_progress, reimport_dialog
 from retrieval.ui.phrase_box import default_chips
@@ -70,6 +71,9 @@ def _actions(tool: Tool) -> None:
             t("overview.reimport"), icon=":material/upload:", disabled=tool.progress is not None
         ):
             reimport_dialog(tool)
+        if tool.kind == "openapi" and tool.status == "ready":
+            with st.popover(t("download.menu"), icon=":material/download:"):
+                spec_downloads(tool)
         if st.button(t("common.rename"), icon=":material/edit:"):
             ask_name(
                 t("common.rename"), lambda name: place.put(tool=workspace.tools.rename(tool, name).name), tool.name

@@ -48,7 +48,12 @@ def pick_agent() -> None:
     agents = place.workspace().agents.all()
     if agents:
         chosen = names.find(place.get("agent"), agents) if place.get("agent") else agents[0]
-        pick("agent", [agent.name for agent in agents], chosen.name if chosen else None, resets=("tool", "suite", "op", "q"))
+        pick(
+            "agent",
+            [agent.name for agent in agents],
+            chosen.name if chosen else None,
+            resets=("tool", "suite", "op", "q"),
+        )
 
 
 def current_agent() -> Agent:

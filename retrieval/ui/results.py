@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from retrieval.catalog.records import Target
+from retrieval.catalog.records import Case, Target
 from retrieval.search.scope import Hit
 from retrieval.services.editing import add_examples
 from retrieval.services.evaluating import scope_directory
@@ -12,6 +12,7 @@ from retrieval.ui.charts import score_chart
 from retrieval.ui.feedback import attempt, done
 from retrieval.ui.pickers import pick_item
 from retrieval.ui.speech import plain, show, t
+from retrieval.ui.suite_phrases import save_to_suite, suite_name_box
 from retrieval.views import percent
 from retrieval.words import Message
 
@@ -78,9 +79,20 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
 
 
 def _other_target(answer: Answer) -> None:
-    target = pick_item(t("result.should_reach"), scope_directory(answer.scope), "should-reach")
-    if st.button(t("result.add_example"), icon=":material/add:", disabled=not target, key="teach-other") and target:
+    agent = answer.scope.agent
+    first, second = st.columns([2, 1])
+    with first:
+        target = pick_item(t("result.should_reach"), scope_directory(answer.scope), "should-reach")
+    with second:
+        suite = suite_name_box(agent)
+    with st.container(horizontal=True):
+        teaching = st.button(t("result.add_example"), icon=":material/add:", disabled=not target, key="teach-other")
+        saving = st.button(t("suites.save_to"), icon=":material/checklist:", disabled=not target)
+        saving_as_none = st.button(t("suites.save_as_none"), icon=":material/block:")
+    if teaching and target:
         _teach(answer, target)
+    if saving or saving_as_none:
+        save_to_suite(agent, suite, Case(answer.ranking.phrase, (target,) if target and saving else ()))
 
 
 def _teach(answer: Answer, target: Target) -> None:

@@ -1,12 +1,13 @@
 """HTML templates. Everything put into one is escaped, so users' text stays text."""
 
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from retrieval.text import in_language
 from retrieval.words import Message, isolate, say
 
 FOLDER = Path(__file__).parent
@@ -30,7 +31,7 @@ def _environment(language: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"t": translate, "language": language, "direction": "rtl" if language == "ar" else "ltr"}
-    environment.filters["percent"] = percent
+    environment.filters |= {"percent": percent, "in_language": partial(in_language, language=language)}
     return environment
 
 

@@ -99,7 +99,7 @@ def test_two_people_edit_one_description(site, new_page):
     expect(second.get_by_role("textbox", name="Description")).to_have_value("The second text")
     click(second, "Save")
     assert item_of(site.workspace, "flights", CANCEL).wording.description == "The second text"
-    second.get_by_text("History").click()
+    second.get_by_text("History (").click()
     click(second, "Restore")
     expect(second.get_by_role("textbox", name="Description")).to_have_value("The first text")
 
@@ -138,7 +138,7 @@ def test_users_text_stays_text(site, page):
     click(page, "Overview", "tab")
     click(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
-    assert page.locator("img[src*=invalid], a[href*=invalid], .katex, b:text-is('bold')").count() == 0
+    assert page.locator("img[src*=invalid], a[href^='https://img'], .katex, b:text-is('bold')").count() == 0
     click(page, "Delete for good")
     assert MARKUP not in [tool.name for tool in site.workspace.tools.all()]
 

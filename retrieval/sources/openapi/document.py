@@ -75,7 +75,9 @@ class Parser:
             self._values = counted
             try:
                 return self._yaml(text)  # Flow-style YAML, or JSON with a trailing comma.
-            except RetrievalError:
+            except RetrievalError as other:
+                if "limit" in other.message.values:
+                    raise
                 raise RetrievalError("spec.syntax", line=error.lineno, detail=error.msg) from error
 
     def _count(self, values: int) -> None:

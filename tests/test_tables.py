@@ -1,0 +1,92 @@
+"""Phrase tables as people save them, and spreadsheets as they go out."""
+
+import csv
+import io
+
+import openpyxl
+import pytest
+
+from retrieval.errors import RetrievalError
+from retrieval.services.evaluating import agent_directory
+from retrieval.sources.phrases import read_cases, read_pasted_cases, write_cases
+from retrieval.sources.tables import write_table
+from tests.support import CANCEL, MARKUP, SEAT
+
+CLEAN = f"phrase,expected,group\nألغي حجزي,{CANCEL},Gulf\na window please,{SEAT} | {CANCEL},\nhello,none,\n"
+
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the first sheet"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+FORMS = {
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "semicolons": CLEAN.replace(",", ";").encode(),
+    "tabs and CRLF": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode(),
+    "title and empty rows": ("Callers, March\n\n" + CLEAN.replace("\n", "\n,,\n")).encode(),
+    "header case and spaces": CLEAN.replace("phrase,expected", " Phrase , EXPECTED ").encode(),
+    "Arabic headers": CLEAN.replace("phrase,expected,group", "العبارة,المتوقع,الفئة")
+    .replace("none", "لا شيء")
+    .encode(),
+    "extra columns": "".join(f"{n},{line},x\n" for n, line in enumerate(CLEAN.splitlines())).encode(),
+    "xlsx": workbook([["Callers"], [], *csv.reader(io.StringIO(CLEAN))]),
+}
+
+
+@pytest.fixture
+def directory(workspace):
+    return agent_directory(workspace, "airline")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_as_people_save_it_reads_as_a_clean_one(directory, form):
+    cases = read_cases(FORMS[form], directory)
+    assert [(case.phrase, [target.key for target in case.expected], case.group) for case in cases] == [
+        ("ألغي حجزي", [CANCEL], "Gulf"),
+        ("a window please", [SEAT, CANCEL], ""),
+        ("hello", [], ""),
+    ]
+
+
+def test_pasted_cells_need_no_header(directory):
+    pasted = CLEAN.partition("\n")[2].replace(",", "\t")
+    assert read_pasted_cases(pasted, directory) == read_cases(CLEAN.encode(), directory)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CLEAN.encode("cp1256"), ["CSV UTF-8"]),
+        (CLEAN.encode("utf-16"), ["CSV UTF-8"]),
+        (f"{CLEAN}\nreturn it,createRna\n,createRma\nhi,\n".encode(), ["Row 6", "createRma", "Row 7", "Row 8"]),
+        (b"phrase,expected\n" + b"hi,none\n" * 20_001, ["20,000"]),
+        (b"text,label\nhi,none\n", ["phrase, expected"]),
+        (b"PK\x03\x04 cut short", ["xlsx"]),
+    ],
+    ids=["cp1256", "utf-16", "bad rows", "too long", "no header", "broken xlsx"],
+)
+def test_a_bad_table_names_its_cause(directory, content, words):
+    with pytest.raises(RetrievalError) as raised:
+        read_cases(content, directory)
+    assert [word for word in words if word not in str(raised.value)] == []
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("arabic", [False, True])
+def test_a_suite_comes_back_as_it_went_out(directory, kind, arabic):
+    cases = read_cases(f"phrase,expected,locked\n{MARKUP},none,yes\n-5 درجات,{CANCEL},\n".encode(), directory)
+    assert read_cases(write_cases(cases, directory, kind, arabic), directory) == cases
+
+
+def test_no_cell_becomes_a_formula():
+    row = ["=1+1", "+1", "-1", "@SUM(1)", "مرحبا"]
+    content = write_table(["a"] * 5, [row], "csv")
+    assert content.decode().startswith("\ufeff") and content.decode().endswith("'=1+1,'+1,'-1,'@SUM(1),مرحبا\r\n")
+    sheet = openpyxl.load_workbook(io.BytesIO(write_table(["a"] * 5, [row], "xlsx"))).active
+    assert [(cell.value, cell.data_type) for cell in sheet[2]] == [(text, "s") for text in row]
