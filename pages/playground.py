@@ -3,6 +3,7 @@
 import streamlit as st
 
 from retrieval.ui import pickers, place
+from retrieval.ui.live_request import live_request
 from retrieval.ui.phrase_box import default_chips, phrase_box
 from retrieval.ui.results import show_answer
 from retrieval.ui.speech import show, t
@@ -15,6 +16,7 @@ chips = list(dict.fromkeys(chip for number in range(4) for own in suggestions fo
 
 if answer := phrase_box(agent, None, chips[:4]):
     show_answer(answer)
+    live_request(answer.ranking.phrase, agent.name, None)
 st.caption(t("test.settings", score=percent(agent.min_score), count=agent.max_results) + " " + t("test.limits"))
 
 if always_present := [tool for tool in tools if tool.always_present]:

@@ -9,6 +9,7 @@ class Row:
     """An operation has `method` and `path`; a database question has `question` and `tables`."""
 
     key: str
+    name: str  # Fit for a language model's function, and unique within one result.
     tool: str
     score: int
     summary: str

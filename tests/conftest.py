@@ -2,15 +2,19 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from uuid import uuid4
 
+import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 
 from retrieval.catalog.database import FILE_NAME
 from retrieval.cli.main import main
 from retrieval.services.sample import add_sample
-from retrieval.services.workspaces import open_workspace
+from retrieval.services.workspaces import Workspace, open_from_file, open_workspace
 from retrieval.settings import FAST_MODEL
+from tests.servers import postgres_server
+from tests.support import PASSWORD, dashboard
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -79,3 +83,61 @@ def file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served") / "workspace"
+    with dashboard(folder) as url:
+        yield url, folder
+
+
+@pytest.fixture(scope="session")
+def locked_server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("locked") / "workspace"
+    with dashboard(folder, RETRIEVAL_PASSWORD=PASSWORD) as url:
+        yield url, folder
+
+
+@dataclass
+class Site:
+    """The sample in a named workspace of its own, on a server that the tests share."""
+
+    url: str
+    name: str
+    workspace: Workspace
+
+
+@pytest.fixture
+def site_on(sample_file, monkeypatch):
+    def make(url, folder):
+        monkeypatch.setenv("RETRIEVAL_WORKSPACE", str(folder))
+        name = open_from_file(sample_file.read_bytes(), f"customer {uuid4().hex[:6]}")
+        return Site(url, name, open_workspace(name))
+
+    return make
+
+
+@pytest.fixture
+def site(server, site_on):
+    return site_on(*server)
+
+
+@pytest.fixture
+def locked_site(locked_server, site_on):
+    return site_on(*locked_server)
+
+
+@pytest.fixture(scope="session")
+def postgres_port():
+    with postgres_server() as port:
+        yield port
+
+
+@pytest.fixture
+def postgres_url(postgres_port):
+    """An empty database."""
+    server, name = f"postgresql://owner@127.0.0.1:{postgres_port}", f"test_{uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server}/{name}"

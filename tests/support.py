@@ -23,6 +23,7 @@ COMMAND = [sys.executable, "-m", "retrieval"]
 CANCEL = "DELETE /bookings/{reference}"
 SEAT = "PUT /bookings/{reference}/seat"
 RETURNS = "Use when the caller wants to send back something that they received, for a refund or an exchange."
+PASSWORD = "كلمة سر + & 1"
 MARKUP = "=1+1 <b>bold</b> ![x](https://img.invalid/x.png) :red[hi] $5 and $6 %{x}"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public specs in ../shared are not here")
@@ -110,7 +111,8 @@ def running(command, url, **options):
 @contextmanager
 def dashboard(folder, command=(*COMMAND, "serve", "--port"), cwd=None, **environment):
     url = f"http://127.0.0.1:{(port := free_port())}"
-    env = {**os.environ, "RETRIEVAL_WORKSPACE": str(folder), **environment}
+    # One thread each: several processes with a model share the machine, and would wait on each other's.
+    env = {**os.environ, "RETRIEVAL_WORKSPACE": str(folder), "OMP_NUM_THREADS": "1", **environment}
     with running([*command, str(port)], f"{url}/_stcore/health", env=env, cwd=cwd or folder.parent):
         yield url
 

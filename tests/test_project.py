@@ -43,7 +43,9 @@ def test_the_code_and_the_catalog_name_the_same_sentences():
     code = "\n".join(file.read_text(encoding="utf-8") for file in [*SOURCES, *(ROOT / "retrieval").rglob("*.html")])
     sections = "|".join({key.partition(".")[0] for key in sentences()})
     named = set(re.findall(rf'"((?:{sections})\.\w+)"(?! ~)', code))
-    assert {key for key in named if not key.endswith((".html", ".css", ".sqlite", ".id", ".py"))} <= sentences().keys()
+    assert {
+        key for key in named if not key.endswith((".html", ".json", ".css", ".sqlite", ".id", ".py"))
+    } <= sentences().keys()
     stems = tuple(re.findall(rf'"((?:{sections})\.\w*)(?:{{|" ~)', code))
     assert [key for key in sentences() if not key.startswith(stems) and key.removesuffix("_help") not in named] == []
 

@@ -1,9 +1,96 @@
-"""Who may reach the server."""
+"""Who may reach the server. Every request passes here first, Streamlit's own too."""
 
-from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.types import ASGIApp
+import re
+from urllib.parse import parse_qs
+
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import request_response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from retrieval import settings
+from retrieval.api.responses import address_of, json_error, page
+from retrieval.services.access import PAUSE_SECONDS, SESSION_SECONDS, Owner, is_loopback
+from retrieval.words import message
+
+_COOKIE = "retrieval_owner"
+# Guests' pages check their own token, and Streamlit's health route says only "ok".
+_OPEN = re.compile(r"/(w|fonts)/.*|/_stcore/health")
+_PORT = re.compile(r":\d*$")
 
 
-class Gate(TrustedHostMiddleware):
+class Gate:
     def __init__(self, app: ASGIApp) -> None:
-        super().__init__(app, allowed_hosts=["localhost", "127.0.0.1"])
+        self._app = app
+        self._owner = Owner(password) if (password := settings.owner_password()) else None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] != "lifespan":
+            request = HTTPConnection(scope)
+            instead = _with_password(request, self._owner) if self._owner else _without_password(request)
+            if scope["type"] == "websocket" and (instead or not _same_origin(request)):
+                instead = WebSocketClose(1008)
+            app = instead or app
+        await app(scope, receive, send)
+
+
+def _same_origin(request: HTTPConnection) -> bool:
+    origin = request.headers.get("origin")
+    return origin is None or origin.partition("://")[2] == request.headers.get("host")
+
+
+def _without_password(request: HTTPConnection) -> ASGIApp | None:
+    """A foreign Host is how a web page would reach a server on its visitor's machine."""
+    host = _PORT.sub("", request.headers.get("host", "")).strip("[]")
+    if is_loopback(host) and is_loopback(address_of(request)):
+        return None
+    return json_error(403, message("access.only_loopback"))
+
+
+def _with_password(request: HTTPConnection, owner: Owner) -> ASGIApp | None:
+    path, method = request.scope["path"], request.scope.get("method")
+    if method and _OPEN.fullmatch(path):
+        return None
+    if (method, path) == ("POST", "/sign-out"):
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(_COOKIE)
+        return response
+    if (method, path) == ("POST", "/sign-in"):
+
+        async def sign_in(posted: Request) -> Response:
+            return _sign_in(posted, await posted.body(), owner)
+
+        return RequestBodyLimitMiddleware(request_response(sign_in), max_body_size=65_536)
+    if owner.has_session(request.cookies.get(_COOKIE, "")):
+        return None
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        verdict = owner.check(token.strip().encode("latin-1"), address_of(request))
+        if verdict == "right":
+            return None
+        if verdict == "wait":
+            return json_error(429, message("access.wait", seconds=PAUSE_SECONDS), {"Retry-After": str(PAUSE_SECONDS)})
+    if method == "GET" and not path.startswith("/api/"):
+        return page(request, "sign_in.html", 401, problem=None, target=_target_of(request))
+    return json_error(401, message("access.needs_token"), {"WWW-Authenticate": "Bearer"})
+
+
+def _target_of(request: HTTPConnection) -> str:
+    return f"{request.scope['path']}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
+
+
+def _sign_in(request: Request, body: bytes, owner: Owner) -> Response:
+    form = {name: values[0] for name, values in parse_qs(body.decode("latin-1")).items()}
+    target = form.get("target", "")
+    target = target if re.match(r"/([\w?]|$)", target) else "/"  # Never another site.
+    verdict = owner.check(form.get("password", "").encode(), address_of(request))
+    if verdict != "right":
+        problem = message(f"access.{verdict}", seconds=PAUSE_SECONDS)
+        return page(request, "sign_in.html", 429 if verdict == "wait" else 401, problem=problem, target=target)
+    response = RedirectResponse(target, 303)
+    secure = request.scope["scheme"] == "https"
+    response.set_cookie(_COOKIE, owner.new_session(), SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
+    return response

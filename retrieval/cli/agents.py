@@ -5,7 +5,9 @@ import click
 from retrieval import settings
 from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring
 from retrieval.cli.shared import json_option, show, workspace
+from retrieval.search.remote_model import endpoint_choice
 from retrieval.services.agents import configure_agent, select_tool
+from retrieval.words import message
 
 
 @click.group("agent")
@@ -40,6 +42,8 @@ def deselect(agent: str, tool: str, as_json: bool) -> None:
 @click.option("--min-score", type=int, help="From 0 to 100. A row below it is no result.")
 @click.option("--max-results", type=int, help="How many results the agent is offered.")
 @click.option("--model", help="default, fast, a sentence-transformers name, or a folder.")
+@click.option("--embeddings-url", metavar="URL", help="Take --model from this OpenAI-compatible API, such as …/v1.")
+@click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds that API's key.")
 @click.option("--scoring", type=click.Choice(SCORINGS), help="plain is cosine x 100 on summary and description.")
 @json_option
 def set_settings(
@@ -47,12 +51,16 @@ def set_settings(
     min_score: int | None,
     max_results: int | None,
     model: str | None,
+    embeddings_url: str | None,
+    key_env: str | None,
     scoring: Scoring | None,
     as_json: bool,
 ) -> None:
     """Change AGENT's search settings."""
     here = workspace()
     choice = ModelChoice(settings.model_name(model)) if model else None
+    if embeddings_url or key_env:
+        choice = endpoint_choice(model or "", embeddings_url or "", key_env or "")
     changed = configure_agent(
         here, here.agents.named(agent), model=choice, scoring=scoring, min_score=min_score, max_results=max_results
     )
@@ -72,6 +80,7 @@ def _describe(agent: Agent, as_json: bool) -> None:
     runs = here.agents.last_runs(agent)
     minimum = str(agent.min_score) + ("" if agent.own_min_score is None else f" (default {agent.default_min_score})")
     lines = [f"{agent.name}: {agent.model.name}, {agent.scoring}, minimum {minimum}, {agent.max_results} results"]
+    lines += [message("endpoint.leaves", place=agent.model.url).text()] if agent.model.url else []
     tools = []
     for tool in here.tools.selected_on(agent):
         run, reason = runs.get(tool.id), tool.failure and tool.failure.text()
@@ -87,6 +96,7 @@ def _describe(agent: Agent, as_json: bool) -> None:
         last = f"{'match' if run.matched else 'no match'} {run.top_score}% “{run.query}” {run.at}" if run else ""
         lines.append(f"  {tool.name}  {tool.kind}  {tool.status}  {reason or last}".rstrip())
     fields = {"name": agent.name, "model": agent.model.name, "scoring": agent.scoring, "min_score": agent.min_score}
+    fields |= {"embeddings_url": agent.model.url or None, "key_env": agent.model.key_variable or None}
     show(as_json, fields | {"max_results": agent.max_results, "tools": tools}, *lines)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace, write_file
+from retrieval.errors import UnavailableError
 from retrieval.result import Row
 from retrieval.services.evaluating import agent_directory, evaluate, searchable_scope
 from retrieval.services.exporting import junit, results_table
@@ -27,7 +28,10 @@ from retrieval.words import LANGUAGES
 @json_option
 def test_phrase(phrase: str, agent: str, tool: str | None, as_json: bool) -> None:
     """Search for PHRASE as the agent would, and store the run."""
-    result = run_test(workspace(), phrase, agent, tool).result()
+    try:
+        result = run_test(workspace(), phrase, agent, tool).result()
+    except UnavailableError as error:
+        raise UnavailableError("search.could_not_run", cause=error.message) from error
     if result.reason:
         lines = [f"Nothing was searched. {result.reason}"]
     else:

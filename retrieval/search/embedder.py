@@ -5,11 +5,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from retrieval.catalog.records import Scoring
 from retrieval.catalog.vectors import Vectors
+from retrieval.errors import UnavailableError
 from retrieval.search.encoder import Encoder, Role
 from retrieval.search.scoring import Matrix, Scale, background_sentences, unit
 
@@ -25,6 +27,7 @@ class Embedder:
         self.encoded = 0  # How many texts went to the model.
         self._stored = stored
         self._recent: OrderedDict[str, tuple[bytes, bool]] = OrderedDict()  # With: is it in the catalog?
+        self._size = 0
         self._lock = threading.Lock()
 
     def scale(self, scoring: Scoring) -> Scale:
@@ -51,6 +54,7 @@ class Embedder:
         if unknown := [digest for digest in digests if digest not in found]:
             found |= self._stored.get(unknown)
 
+        self._check_size(found)
         missing = {digest: text for digest, text in zip(digests, texts, strict=True) if digest not in found}
         # Texts of like length share a batch, which spares the padding.
         queue = sorted(missing, key=lambda digest: -len(missing[digest]))
@@ -59,6 +63,7 @@ class Embedder:
             batch = queue[start : start + _BATCH]
             vectors = unit(self.encoder.encode([missing[digest] for digest in batch], role).astype(np.float32))
             fresh = {digest: vector.tobytes() for digest, vector in zip(batch, vectors, strict=True)}
+            self._check_size(fresh)
             self.encoded += len(batch)
             found |= self._stored.add(fresh) if keep else fresh
             unkept |= {} if keep else fresh
@@ -70,6 +75,13 @@ class Embedder:
             self._remember({digest: (found[digest], digest not in unkept) for digest in digests[-_RECENT_PHRASES:]})
         joined = b"".join(found[digest] for digest in digests)
         return np.frombuffer(joined, np.float32).reshape(len(digests), -1 if digests else 0)
+
+    def _check_size(self, vectors: dict[str, bytes]) -> None:
+        """An endpoint can swap its model and keep the name."""
+        for vector in islice(vectors.values(), 1):
+            self._size = self._size or len(vector)
+            if len(vector) != self._size:
+                raise UnavailableError("endpoint.other_model")
 
     def _remember(self, vectors: dict[str, tuple[bytes, bool]]) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from retrieval.catalog.records import ModelChoice
 from retrieval.search.local_model import LocalModel
+from retrieval.search.remote_model import RemoteModel
 from retrieval.search.scoring import Matrix
 
 Role = Literal["query", "document"]
@@ -31,5 +32,5 @@ def encoder_for(model: ModelChoice) -> Encoder:
     """One for each model in a process, whatever the workspace. Nothing loads until it is used."""
     with _lock:
         if model not in _encoders:
-            _encoders[model] = LocalModel(model.name)
+            _encoders[model] = RemoteModel(model) if model.url else LocalModel(model.name)
         return _encoders[model]

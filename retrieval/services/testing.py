@@ -1,8 +1,10 @@
 """One phrase through the search: as a test, which stores the last run, or live, which stores nothing."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Literal
+from zlib import crc32
 
 from retrieval.catalog.records import Agent, LastRun, Tool, now
 from retrieval.result import PresentTool, Result, Row
@@ -28,24 +30,27 @@ class Answer:
 
     def result(self) -> Result:
         scope, ranking = self.scope, self.ranking
+        hits = ranking.results + ranking.below
+        rows = [self._row(hit, name) for hit, name in zip(hits, _function_names(hits), strict=True)]
         return Result(
             query=ranking.phrase,
             matched=bool(ranking.results),
             top_score=ranking.top_score,
             min_score=scope.agent.min_score,
             searched=scope.searched,
-            results=[self._row(hit) for hit in ranking.results],
-            below=[self._row(hit) for hit in ranking.below],
+            results=rows[: len(ranking.results)],
+            below=rows[len(ranking.results) :],
             always_present=[
                 PresentTool(name=t.name, kind=t.kind, description=t.description) for t in scope.always_present
             ],
             reason=scope.reason.text() if scope.reason else None,
         )
 
-    def _row(self, hit: Hit) -> Row:
+    def _row(self, hit: Hit, name: str) -> Row:
         item, facts = hit.item, hit.item.facts
         return Row(
             key=item.key,
+            name=name,
             tool=hit.tool.name,
             score=hit.score,
             summary=item.wording.summary,
@@ -57,6 +62,17 @@ class Answer:
             question=item.wording.summary if item.is_question else None,
             tables=list(facts.tables) if item.is_question else None,
         )
+
+
+def _function_names(hits: list[Hit]) -> list[str]:
+    """Function-calling APIs take up to 64 ASCII letters, digits, dashes and underscores."""
+    names = [re.sub(r"[^\w-]+", "_", h.item.facts.operation_id or h.item.key, flags=re.A).strip("_")[:64] for h in hits]
+    return [
+        name
+        if name and names.count(name) == 1
+        else f"{name[:55]}_{crc32(f'{hit.tool.name}:{hit.item.key}'.encode()):x}"
+        for hit, name in zip(hits, names, strict=True)
+    ]
 
 
 def why_no_test(workspace: Workspace, agent: Agent, tool: Tool) -> Message | None:

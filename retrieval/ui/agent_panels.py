@@ -1,9 +1,12 @@
 """The parts of the Agents page: an agent's tools, its search settings and its upkeep."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from retrieval import settings
 from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Tool
+from retrieval.search.remote_model import endpoint_choice
 from retrieval.services.agents import MAX_RESULTS, configure_agent, create_agent, duplicate_agent
 from retrieval.ui import place
 from retrieval.ui.feedback import ask_name, attempt, confirm, done, empty_state
@@ -80,7 +83,7 @@ def agent_settings(agent: Agent) -> None:
     st.caption(t("agents.settings_help"))
     first, second = st.columns(2, gap="large")
     with first:
-        model = _model_choice(agent.model, key)
+        chosen_model = _model_choice(agent.model, key)
     with second:
         scoring = st.radio(
             t("agents.scoring"),
@@ -99,14 +102,15 @@ def agent_settings(agent: Agent) -> None:
             with st.spinner(t("agents.checking_model")):
                 chosen = None if minimum == agent.min_score else minimum
                 configure_agent(
-                    place.workspace(), agent, model=model, scoring=scoring, min_score=chosen, max_results=count
+                    place.workspace(), agent, model=chosen_model(), scoring=scoring, min_score=chosen, max_results=count
                 )
             done("common.saved")
 
 
-def _model_choice(current: ModelChoice, key: str) -> ModelChoice | None:
-    kinds = ["default", "fast", "other"]
-    stored = _KNOWN_MODELS.get(current.name, "other")
+def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice | None]:
+    """Draws the choice, and returns how to read it: only saving should complain of a half-filled one."""
+    kinds = ["default", "fast", "other", "endpoint"]
+    stored = "endpoint" if current.url else _KNOWN_MODELS.get(current.name, "other")
     kind = st.radio(
         t("agents.model"),
         kinds,
@@ -115,9 +119,13 @@ def _model_choice(current: ModelChoice, key: str) -> ModelChoice | None:
         captions=[t(f"agents.model_{name}_help") for name in kinds],
         key=f"{key}-model",
     )
-    if kind != "other":
-        return ModelChoice(settings.model_name(kind))
-    name = st.text_input(
-        t("agents.model_name"), current.name if stored == kind else "", placeholder=plain("agents.model_name_hint")
-    )
-    return ModelChoice(settings.model_name(name)) if name.strip() else None
+    typed = current.name if stored == kind else ""
+    if kind == "endpoint":
+        url = st.text_input(t("endpoint.url"), current.url, placeholder="https://…/v1")
+        name = st.text_input(t("agents.model_name"), typed)
+        variable = st.text_input(t("endpoint.key_variable"), current.key_variable, placeholder="EMBEDDINGS_KEY")
+        return lambda: endpoint_choice(name, url, variable)
+    name = kind
+    if kind == "other":
+        name = st.text_input(t("agents.model_name"), typed, placeholder=plain("agents.model_name_hint"))
+    return lambda: ModelChoice(settings.model_name(name)) if name.strip() else None

@@ -6,8 +6,9 @@ from pathlib import Path
 # Loaded before the model's thread starts importing: Plotly fails on a half-imported pandas.
 import pandas  # noqa: F401
 import streamlit as st
+from streamlit.commands.page_config import MenuItems
 
-from retrieval import views
+from retrieval import settings, views
 from retrieval.errors import NotFoundError, RetrievalError
 from retrieval.services.warmup import warm_up
 from retrieval.ui import place, speech
@@ -20,7 +21,9 @@ _LANGUAGE_NAMES = {"en": "English", "ar": "العربية"}
 
 def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> None:
     place.restore()
-    st.set_page_config(page_icon=views.FOLDER / "icon.svg", layout="wide", initial_sidebar_state=236)
+    # Without an item of its own, Streamlit hides the menu that holds the choice of theme.
+    menu: MenuItems = {"About": f"**{t('app.name')}**\n\n{t('page.test_help')}"}
+    st.set_page_config(page_icon=views.FOLDER / "icon.svg", layout="wide", initial_sidebar_state=236, menu_items=menu)
     for sheet in (views.FOLDER / "parts.css", _HERE / "dashboard.css"):
         st.html(sheet)
     st.html(_HERE / "rtl.css" if place.is_rtl() else "<style>body { direction: ltr; }</style>")
@@ -38,6 +41,8 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
             st.caption(t(f"page.section_{section}"))
             for name, icon in icons.items():
                 st.page_link(pages[name], icon=f":material/{icon}:", query_params=place.link(), width="stretch")
+        if settings.owner_password():
+            speech.show("sign_out")
     # Always drawn, so that a message coming or going does not rebuild the page beneath it.
     status = st.container(key="model-status")
     if announcement := st.session_state.pop("announcement", None):

@@ -11,9 +11,11 @@ import streamlit as st
 from streamlit.web import cli
 
 from retrieval.errors import RetrievalError
+from retrieval.services.access import is_loopback
 from retrieval.services.sample import add_sample
+from retrieval.services.warmup import warm_up
 from retrieval.services.workspaces import open_workspace
-from retrieval.settings import APP_FOLDER
+from retrieval.settings import APP_FOLDER, owner_password
 
 
 def _open_main_workspace() -> None:
@@ -26,6 +28,7 @@ def _open_main_workspace() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     with suppress(RetrievalError):  # Every page then says what is wrong.
         _open_main_workspace()
+        warm_up(open_workspace())
     yield
 
 
@@ -42,6 +45,8 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 
 def launch(host: str, port: int | None, *, open_browser: bool) -> None:
+    if not is_loopback(host) and not owner_password():
+        raise RetrievalError("access.needs_password", host=host)
     port = _free_port(host, port)
     _open_main_workspace()
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host

@@ -61,7 +61,10 @@ def current_agent() -> Agent:
     if not place.workspace().agents.all():
         empty_state("agents.none", "agents")
         st.stop()
-    return place.workspace().agents.named(place.get("agent"))
+    agent = place.workspace().agents.named(place.get("agent"))
+    if agent.model.url:
+        st.info(t("endpoint.leaves", place=agent.model.url), icon=":material/cloud_upload:")
+    return agent
 
 
 def agent_page(page: str) -> Agent:

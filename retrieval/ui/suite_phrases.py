@@ -1,7 +1,6 @@
 """Choosing a suite, and building it: by table, by pasting, from a file or from a test."""
 
 from functools import partial
-from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -110,7 +109,6 @@ def _table(suite: Suite, cases: list[Case], directory: Directory) -> None:
     labels = {directory.key(target): directory.label(target) for target in directory.items} | {
         NONE: plain("suites.nothing")
     }
-    side: Literal["left", "right"] = "right" if place.is_rtl() else "left"
     with st.form(f"{key}-form", border=False):
         st.caption(t("suites.table_help"))
         edited = st.data_editor(
@@ -122,11 +120,11 @@ def _table(suite: Suite, cases: list[Case], directory: Directory) -> None:
             # The grid is drawn on a canvas, which cannot be mirrored.
             column_order=list(COLUMNS)[:: -1 if place.is_rtl() else 1],
             column_config={
-                "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large", alignment=side),
+                "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large"),
                 "expected": st.column_config.SelectboxColumn(
                     plain("column.expected"), options=choices, format_func=lambda name: labels.get(str(name), str(name))
                 ),
-                "group": st.column_config.TextColumn(plain("column.group"), alignment=side),
+                "group": st.column_config.TextColumn(plain("column.group")),
                 "locked": st.column_config.CheckboxColumn(plain("column.locked"), default=False),
             },
         )

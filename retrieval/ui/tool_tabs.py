@@ -8,6 +8,7 @@ from retrieval.catalog.records import Agent, Tool
 from retrieval.services.testing import why_no_test
 from retrieval.ui import place
 from retrieval.ui.endpoints import endpoints_tab
+from retrieval.ui.live_request import live_request
 from retrieval.ui.overview import overview_tab
 from retrieval.ui.phrase_box import default_chips, phrase_box
 from retrieval.ui.results import nothing_searched, show_answer
@@ -40,4 +41,5 @@ def _tests_tab(agent: Agent, tool: Tool) -> None:
     answer = phrase_box(agent, tool, tool.chips or default_chips())
     if answer:
         show_answer(answer)
+        live_request(answer.ranking.phrase, agent.name, tool.name)
     st.caption(t("test.settings", score=percent(agent.min_score), count=agent.max_results) + " " + t("test.limits"))

@@ -21,6 +21,7 @@ from retrieval.ui.charts import (
     mark,
     start_side,
 )
+from retrieval.ui.place import is_rtl
 from retrieval.ui.speech import plain
 from retrieval.views import percent
 
@@ -77,11 +78,14 @@ def curve_chart(curve: Curve, current: int) -> None:
         )
     figure.update_xaxes(range=along_reading(0, 100), ticksuffix="%", title=plain("suites.minimum"))
     _percent_axis(figure)
-    mark(figure, current, plain("suites.current", score=percent(current)), GREY, 0.9)
-    if curve.recommended not in (None, current):
-        mark(figure, curve.recommended or 0, plain("suites.recommended", score=percent(curve.recommended)), TEAL, 0.8)
+    # The two labels point away from each other.
+    best = current if curve.recommended is None else curve.recommended
+    sides = ("left", "right") if (best < current) != is_rtl() else ("right", "left")
+    mark(figure, current, plain("suites.current", score=percent(current)), GREY, sides[0])
+    if best != current:
+        mark(figure, best, plain("suites.recommended", score=percent(best)), TEAL, sides[1])
     figure.update_layout(hovermode="x unified")
-    draw(figure, 380, "curve", plain("suites.curve_help"))
+    draw(figure, 380, "curve", plain("suites.curve_help"), headroom=60)
 
 
 def trend_chart(numbers: Sequence[int], shares: Sequence[Share]) -> None:

@@ -4,9 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from retrieval.services.workspaces import open_from_file, open_workspace
-from tests.browser.steps import Site
-from tests.support import dashboard, missing_program
+from tests.support import missing_program
 
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
@@ -45,19 +43,3 @@ def new_page(browser):
 @pytest.fixture
 def page(new_page):
     return new_page()
-
-
-@pytest.fixture(scope="package")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("served") / "workspace"
-    with dashboard(folder) as url:
-        yield url, folder
-
-
-@pytest.fixture
-def site(server, sample_file, request, monkeypatch):
-    """The sample in a named workspace of its own, on the server that the tests share."""
-    url, folder = server
-    monkeypatch.setenv("RETRIEVAL_WORKSPACE", str(folder))
-    name = open_from_file(sample_file.read_bytes(), request.node.name[-60:])
-    return Site(url, name, open_workspace(name))

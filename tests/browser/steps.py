@@ -1,19 +1,10 @@
 """What a user does in the dashboard."""
 
-from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from retrieval.services.workspaces import Workspace
 
-
-@dataclass
-class Site:
-    url: str
-    name: str
-    workspace: Workspace
-
-    def open(self, page, path="", **query):
-        visit(page, f"{self.url}/{path}?{urlencode({'workspace': self.name, 'lang': 'en'} | query)}")
+def open_page(site, page, path="", **query):
+    visit(page, f"{site.url}/{path}?{urlencode({'workspace': site.name, 'lang': 'en'} | query)}")
 
 
 def settle(page):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from retrieval.services.editing import set_state
 from retrieval.services.workspaces import open_workspace
 from retrieval.words import sentences
-from tests.browser.steps import ask, choose, click, fill, navigate, settle, upload, visit
+from tests.browser.steps import ask, choose, click, fill, navigate, open_page, settle, upload, visit
 from tests.support import CANCEL, MARKUP, ROOT, dashboard, item_of, many_operations, spec_of
 
 
@@ -56,7 +56,7 @@ def test_from_a_new_workspace_to_a_banner_that_survives_a_restart(new_page, fold
 
 def test_the_three_outcomes_look_different(site, page, tmp_path):
     workspace = site.workspace
-    site.open(page, agent="courier")
+    open_page(site, page, agent="courier")
     ask(page, "who painted the Mona Lisa")
     expect(page.locator(".notice.poor")).to_contain_text("clarifying question")
     stored = workspace.agents.last_runs(agent := workspace.agents.named("courier"))
@@ -74,7 +74,7 @@ def test_the_three_outcomes_look_different(site, page, tmp_path):
 
 
 def test_a_row_leads_to_its_text_and_a_miss_becomes_an_example(site, page):
-    site.open(page, agent="courier", q="I would like to return the shoes I ordered")
+    open_page(site, page, agent="courier", q="I would like to return the shoes I ordered")
     second = page.locator(".hit .key").nth(1).inner_text()
     page.locator(".st-key-teach-1 button").click()
     expect(page.locator(".hit").first).to_contain_text("matches itself")
@@ -91,7 +91,7 @@ def test_a_row_leads_to_its_text_and_a_miss_becomes_an_example(site, page):
 def test_two_people_edit_one_description(site, new_page):
     first, second = new_page(), new_page()
     for page, text in ((first, "The first text"), (second, "The second text")):
-        site.open(page, tab="endpoints", op=CANCEL)
+        open_page(site, page, tab="endpoints", op=CANCEL)
         fill(page, "Description", text)
     click(first, "Save")
     click(second, "Save")
@@ -105,16 +105,16 @@ def test_two_people_edit_one_description(site, new_page):
 
 
 def test_a_new_version_is_shown_first_and_goes_on_after_the_user_leaves(site, page):
-    site.open(page, "tool", tool="parcels")
+    open_page(site, page, "tool", tool="parcels")
     click(page, "Import a new version")
     click(page, "Paste", "radio")
     fill(page, "JSON or YAML", spec_of(many_operations(120)).decode())
     click(page, "Show the changes")
     expect(page.get_by_role("dialog")).to_contain_text("POST /rma")
     click(page, "Apply")
-    site.open(page, "library")
+    open_page(site, page, "library")
     expect(page.get_by_text("Operations: 120")).to_be_visible()
-    site.open(page, "tool", tool="parcels", tab="endpoints")
+    open_page(site, page, "tool", tool="parcels", tab="endpoints")
     fill(page, "Filter", "audit recipes")
     expect(page.locator(".key")).to_have_text(["GET /things/29"])
     page.get_by_text("Enabled").click()
@@ -122,7 +122,7 @@ def test_a_new_version_is_shown_first_and_goes_on_after_the_user_leaves(site, pa
 
 
 def test_users_text_stays_text(site, page):
-    site.open(page, "library")
+    open_page(site, page, "library")
     click(page, "Import a spec")
     click(page, "Paste", "radio")
     fill(page, "JSON or YAML", spec_of({f"GET /{MARKUP}": MARKUP}).decode())
@@ -144,7 +144,7 @@ def test_users_text_stays_text(site, page):
 
 
 def test_a_new_workspace_shows_none_of_the_last_ones_tools(site, page):
-    site.open(page, "workspaces")
+    open_page(site, page, "workspaces")
     fill(page, "Name", "عميل جديد")
     page.get_by_text("Start with the sample").click()
     click(page, "Create")
@@ -156,7 +156,7 @@ def test_a_new_workspace_shows_none_of_the_last_ones_tools(site, page):
 
 @pytest.mark.parametrize("language", ["en", "ar"])
 def test_every_page_opens(site, page, language):
-    site.open(page, lang=language)
+    open_page(site, page, lang=language)
     for link in page.get_by_test_id("stSidebar").get_by_role("link").all():
         link.click()
         settle(page)

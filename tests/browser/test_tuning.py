@@ -1,11 +1,11 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, click, fill, navigate, settle, upload
+from tests.browser.steps import choose, click, fill, navigate, open_page, settle, upload
 from tests.support import MARKUP, RETURNS, item_of
 
 
 def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
-    site.open(page, "suites", agent="courier")
+    open_page(site, page, "suites", agent="courier")
     click(page, "Run all phrases")
     expect(page.locator(".figures")).to_contain_text("likely")
     page.get_by_text("Came first, by operation").click()
@@ -38,7 +38,7 @@ def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
 
 
 def test_a_suite_is_built_from_a_file_and_a_saved_test(site, page, file):
-    site.open(page, "suites", agent="courier")
+    open_page(site, page, "suites", agent="courier")
     click(page, "New suite")
     fill(page, "Name", "calls")
     click(page, "Save")
@@ -50,7 +50,7 @@ def test_a_suite_is_built_from_a_file_and_a_saved_test(site, page, file):
     fill(page, "cells copied", "أريد إرجاعه\tcreateRma")
     click(page, "Add to the suite")
 
-    site.open(page, agent="courier", suite="calls", q=MARKUP)
+    open_page(site, page, agent="courier", suite="calls", q=MARKUP)
     page.get_by_text("Keep this phrase").click()
     click(page, "should match nothing")
     navigate(page, "Suites")
@@ -59,7 +59,7 @@ def test_a_suite_is_built_from_a_file_and_a_saved_test(site, page, file):
 
 
 def test_phrasings_are_compared_as_text(site, page):
-    site.open(page, "compare")
+    open_page(site, page, "compare")
     fill(page, "Ways to ask", f"Change my seat\n{MARKUP}")
     choose(page, "They should reach", "PUT /bookings/{reference}/seat")
     click(page, "Compare")

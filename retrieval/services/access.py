@@ -1,0 +1,51 @@
+"""The owner's password and sessions, and which addresses count as this machine."""
+
+import hashlib
+import hmac
+from ipaddress import ip_address
+from typing import Literal
+
+from itsdangerous import TimestampSigner
+from limits import parse
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+
+SESSION_SECONDS = 14 * 24 * 3600
+PAUSE_SECONDS = 15
+_PER_ADDRESS = parse(f"5 per {PAUSE_SECONDS} seconds")
+_IN_ALL = parse(f"20 per {PAUSE_SECONDS} seconds")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Owner:
+    def __init__(self, password: str) -> None:
+        secret = password.encode(errors="surrogateescape")
+        self._digest = hashlib.sha256(secret).digest()
+        # From the password alone: every process accepts a session, and a new password ends them all.
+        self._signer = TimestampSigner(hashlib.scrypt(secret, salt=b"session", n=2**14, r=8, p=1))
+        self._wrong = MovingWindowRateLimiter(MemoryStorage())
+        self._known: set[str] = set()
+
+    def check(self, attempt: bytes, address: str) -> Literal["right", "wrong", "wait"]:
+        """Guesses from many addresses pause only those that have never given the password."""
+        crowded = address not in self._known and not self._wrong.test(_IN_ALL)
+        if crowded or not self._wrong.test(_PER_ADDRESS, address):
+            return "wait"
+        if hmac.compare_digest(hashlib.sha256(attempt).digest(), self._digest):
+            self._known.add(address)
+            return "right"
+        self._wrong.hit(_PER_ADDRESS, address)
+        self._wrong.hit(_IN_ALL)
+        return "wrong"
+
+    def new_session(self) -> str:
+        return self._signer.sign("owner").decode()
+
+    def has_session(self, cookie: str) -> bool:
+        return self._signer.validate(cookie, max_age=SESSION_SECONDS)
