@@ -10,9 +10,10 @@ from retrieval.ui.launch import lifespan
 SECTIONS = {
     "try": {"test": "network_check", "playground": "forum"},
     "improve": {"compare": "compare_arrows", "suites": "checklist", "tune": "tune"},
+    "host": {"workshop": "groups", "present": "co_present"},
     "set_up": {"agents": "support_agent", "library": "library_books", "workspaces": "folder_open"},
 }
-UNLISTED = ("tool",)
+UNLISTED = ("tool", "board")
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def test_every_sentence_exists_in_both_languages():
 def test_the_code_and_the_catalog_name_the_same_sentences():
     code = "\n".join(file.read_text(encoding="utf-8") for file in [*SOURCES, *(ROOT / "retrieval").rglob("*.html")])
     sections = "|".join({key.partition(".")[0] for key in sentences()})
-    named = set(re.findall(rf'"((?:{sections})\.\w+)"(?! ~)', code))
+    named = set(re.findall(rf"[\"']((?:{sections})\.\w+)[\"'](?! ~)", code))
     assert {
         key for key in named if not key.endswith((".html", ".json", ".css", ".sqlite", ".id", ".py"))
     } <= sentences().keys()

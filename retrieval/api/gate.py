@@ -1,7 +1,6 @@
 """Who may reach the server. Every request passes here first, Streamlit's own too."""
 
 import re
-from urllib.parse import parse_qs
 
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection, Request
@@ -11,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from retrieval import settings
-from retrieval.api.responses import address_of, json_error, page
+from retrieval.api.responses import address_of, form_of, json_error, page
 from retrieval.services.access import PAUSE_SECONDS, SESSION_SECONDS, Owner, is_loopback
 from retrieval.words import message
 
@@ -61,7 +60,7 @@ def _with_password(request: HTTPConnection, owner: Owner) -> ASGIApp | None:
     if (method, path) == ("POST", "/sign-in"):
 
         async def sign_in(posted: Request) -> Response:
-            return _sign_in(posted, await posted.body(), owner)
+            return _sign_in(posted, await form_of(posted), owner)
 
         return RequestBodyLimitMiddleware(request_response(sign_in), max_body_size=65_536)
     if owner.has_session(request.cookies.get(_COOKIE, "")):
@@ -82,8 +81,7 @@ def _target_of(request: HTTPConnection) -> str:
     return f"{request.scope['path']}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
 
 
-def _sign_in(request: Request, body: bytes, owner: Owner) -> Response:
-    form = {name: values[0] for name, values in parse_qs(body.decode("latin-1")).items()}
+def _sign_in(request: Request, form: dict[str, str], owner: Owner) -> Response:
     target = form.get("target", "")
     target = target if re.match(r"/([\w?]|$)", target) else "/"  # Never another site.
     verdict = owner.check(form.get("password", "").encode(), address_of(request))

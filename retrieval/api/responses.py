@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import parse_qsl
 
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, JSONResponse
 
 from retrieval import views
@@ -42,3 +43,7 @@ def page(request: HTTPConnection, template: str, status: int = 200, **values: An
 
 def address_of(request: HTTPConnection) -> str:
     return request.client.host if request.client else ""
+
+
+async def form_of(request: Request) -> dict[str, str]:
+    return dict(parse_qsl((await request.body()).decode(errors="replace")))

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
-from retrieval.text import distinct, in_language
+from retrieval.text import distinct, in_language, words_of
 from retrieval.words import Message
 
 Kind = Literal["openapi", "database", "webhook", "integration", "system"]
@@ -119,6 +119,10 @@ class Item:
         """One line for a reader of this language. A question's description is its Arabic wording."""
         summary, description = self.wording.summary, self.wording.description
         return in_language(f"{summary} | {description}" if self.is_question else summary or description[:200], language)
+
+    def in_plain_words(self, language: str) -> str:
+        """For someone who should not have to read a path."""
+        return self.headline(language) or " ".join(words_of(self.facts.operation_id or self.key))
 
     def reworded(self, wording: Wording) -> "Item":
         changes: dict[str, Any] = {}

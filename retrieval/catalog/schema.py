@@ -123,27 +123,28 @@ runs = Table(
     _required("content", JSON),
 )
 
+# `token` is null once the workshop is closed. `start` is a run without phrases: the agent as it was then.
 workshops = Table(
     "workshops",
     metadata,
-    Column("id", Text, primary_key=True),
-    _owner("suite_id", "suites"),
+    _owner("suite_id", "suites", key=True),
     Column("token", Text, unique=True),
     _required("opened_at"),
     _required("moderated", Boolean),
-    _required("wording_at_start", JSON),
+    _required("address"),
+    _required("start", JSON),
 )
 
-entries = Table(
-    "entries",
+remarks = Table(
+    "remarks",
     metadata,
     Column("id", Text, primary_key=True),
-    _owner("workshop_id", "workshops"),
+    _owner("suite_id", "suites"),
     _required("number", Integer),
     _required("phrase"),
-    Column("reached", JSON(none_as_null=True)),
-    _required("score", Integer),
-    Column("expected", JSON(none_as_null=True)),
-    Column("right", Boolean),
     _required("visibility"),
+    _required("first", JSON),
+    Column("latest", JSON(none_as_null=True)),
+    Column("approved", Boolean),
+    Column("expected", JSON(none_as_null=True)),
 )

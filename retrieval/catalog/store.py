@@ -7,6 +7,7 @@ from retrieval.catalog.suites import Suites
 from retrieval.catalog.tools import Tools
 from retrieval.catalog.upgrade import upgrade
 from retrieval.catalog.vectors import Vectors
+from retrieval.catalog.workshops import Workshops
 from retrieval.words import message
 
 
@@ -19,6 +20,7 @@ class Catalog:
         self.agents = Agents(database)
         self.vectors = Vectors(database)
         self.suites = Suites(database)
+        self.workshops = Workshops(database)
 
     def settle_imports(self) -> bool:
         """Close the imports whose process has died. Returns whether there were any."""

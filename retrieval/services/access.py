@@ -2,9 +2,12 @@
 
 import hashlib
 import hmac
+import socket
 from ipaddress import ip_address
 from typing import Literal
+from urllib.parse import urlsplit
 
+import psutil
 from itsdangerous import TimestampSigner
 from limits import parse
 from limits.storage import MemoryStorage
@@ -49,3 +52,20 @@ class Owner:
 
     def has_session(self, cookie: str) -> bool:
         return self._signer.validate(cookie, max_age=SESSION_SECONDS)
+
+
+def guest_addresses(page_url: str, listening_on: str) -> list[str]:
+    """Where a phone might reach this server, the likeliest first."""
+    page = urlsplit(page_url)
+    own = f"{page.scheme}://{page.netloc}"
+    if not is_loopback(page.hostname or "") or listening_on not in ("0.0.0.0", "::"):
+        return [own]
+    cards = (address for addresses in psutil.net_if_addrs().values() for address in addresses)
+    found = [ip_address(card.address) for card in cards if card.family == socket.AF_INET]
+    reachable = sorted((ip for ip in found if not (ip.is_loopback or ip.is_link_local)), key=_is_bridge)
+    return [*(f"{page.scheme}://{ip}:{page.port or 80}" for ip in reachable), own]
+
+
+def _is_bridge(address: object) -> bool:
+    """Where containers' networks usually lie, which no phone can reach."""
+    return str(address).startswith("172.")

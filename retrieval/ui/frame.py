@@ -14,9 +14,9 @@ from retrieval.services.warmup import warm_up
 from retrieval.ui import place, speech
 from retrieval.ui.feedback import show_error
 from retrieval.ui.speech import plain, t
+from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
-_LANGUAGE_NAMES = {"en": "English", "ar": "العربية"}
 
 
 def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> None:
@@ -73,8 +73,8 @@ def _language_switch() -> None:
     st.session_state["language"] = place.language()
     st.segmented_control(
         t("app.language"),
-        list(_LANGUAGE_NAMES),
-        format_func=_LANGUAGE_NAMES.__getitem__,
+        list(LANGUAGE_NAMES),
+        format_func=LANGUAGE_NAMES.__getitem__,
         required=True,
         key="language",
         on_change=lambda: place.put(lang=st.session_state["language"]),

@@ -17,14 +17,16 @@ from retrieval.words import isolate
 T = TypeVar("T")
 
 
-def pick(parameter: str, options: Sequence[str], chosen: str | None, *, resets: Sequence[str] = ()) -> None:
+def pick(
+    parameter: str, options: Sequence[str], chosen: str | None, *, resets: Sequence[str] = (), label: str = ""
+) -> None:
     """A select box whose value is a parameter of the URL."""
     key = f"pick-{parameter}"
     st.session_state[key] = chosen
     if chosen:
         place.put(**{parameter: chosen})
     st.selectbox(
-        t(f"common.{parameter}"),
+        t(label or f"common.{parameter}"),
         options,
         index=0 if chosen else None,
         key=key,
@@ -54,6 +56,12 @@ def pick_agent() -> None:
             chosen.name if chosen else None,
             resets=("tool", "suite", "op", "q"),
         )
+
+
+def default_agent() -> None:
+    """For pages without a picker."""
+    if not place.get("agent") and (agents := place.workspace().agents.all()):
+        place.put(agent=agents[0].name)
 
 
 def current_agent() -> Agent:
@@ -92,12 +100,22 @@ def current_tool(missing: str, page: str) -> Tool:
 
 def item_option(directory: Directory, item: Item) -> str:
     headline = item.headline(place.language())[:80]
-    return headline if item.is_question else f"{isolate(directory.key(item.target))}  {isolate(headline)}"
+    parts = [isolate(directory.key(item.target)), isolate(headline)]
+    return "  ".join(reversed(parts) if item.is_question else parts)
 
 
-def pick_item(label: str, directory: Directory, key: str, placeholder: str = "common.choose") -> Target | None:
+def pick_item(
+    label: str, directory: Directory, key: str, placeholder: str = "common.choose", *, labelled: bool = True
+) -> Target | None:
     options = {item_option(directory, item): item.target for item in directory.items.values() if item.searched}
-    chosen = st.selectbox(label, list(options), index=None, key=key, placeholder=plain(placeholder))
+    chosen = st.selectbox(
+        label,
+        list(options),
+        index=None,
+        key=key,
+        placeholder=plain(placeholder),
+        label_visibility="visible" if labelled else "collapsed",
+    )
     return options.get(chosen or "")
 
 

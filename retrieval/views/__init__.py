@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from retrieval.text import in_language
-from retrieval.words import Message, isolate, say
+from retrieval.words import LANGUAGE_NAMES, Message, isolate, say
 
 FOLDER = Path(__file__).parent
 FONT_FOLDER = Path(str(getattr(find_spec("fontpkg_ibm_plex_sans_arabic"), "origin", ""))).with_name("files")
@@ -31,6 +31,7 @@ def _environment(language: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"t": translate, "language": language, "direction": "rtl" if language == "ar" else "ltr"}
+    environment.globals |= {"language_names": LANGUAGE_NAMES}
     environment.filters |= {"percent": percent, "in_language": partial(in_language, language=language)}
     return environment
 

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-LANGUAGES = ("en", "ar")
+LANGUAGE_NAMES = {"en": "English", "ar": "العربية"}
+LANGUAGES = tuple(LANGUAGE_NAMES)
 
 
 @cache

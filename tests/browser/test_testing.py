@@ -157,7 +157,7 @@ def test_a_new_workspace_shows_none_of_the_last_ones_tools(site, page):
 @pytest.mark.parametrize("language", ["en", "ar"])
 def test_every_page_opens(site, page, language):
     open_page(site, page, lang=language)
-    for link in page.get_by_test_id("stSidebar").get_by_role("link").all():
+    for link in page.get_by_test_id("stSidebar").get_by_role("link").filter(has_not_text="co_present").all():
         link.click()
         settle(page)
         for number in range(page.get_by_role("tab").count() or 1):

@@ -132,29 +132,28 @@ def upgrade() -> None:
     )
     op.create_table(
         "workshops",
-        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("suite_id", sa.Text(), nullable=False),
         sa.Column("token", sa.Text(), nullable=True),
         sa.Column("opened_at", sa.Text(), nullable=False),
         sa.Column("moderated", sa.Boolean(), nullable=False),
-        sa.Column("wording_at_start", sa.JSON(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("start", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["suite_id"], ["suites.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("id"),
+        sa.PrimaryKeyConstraint("suite_id"),
         sa.UniqueConstraint("token"),
     )
-    op.create_index(op.f("ix_workshops_suite_id"), "workshops", ["suite_id"], unique=False)
     op.create_table(
-        "entries",
+        "remarks",
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("workshop_id", sa.Text(), nullable=False),
+        sa.Column("suite_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("phrase", sa.Text(), nullable=False),
-        sa.Column("reached", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("score", sa.Integer(), nullable=False),
-        sa.Column("expected", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("right", sa.Boolean(), nullable=True),
         sa.Column("visibility", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["workshop_id"], ["workshops.id"], ondelete="CASCADE"),
+        sa.Column("first", sa.JSON(), nullable=False),
+        sa.Column("latest", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("approved", sa.Boolean(), nullable=True),
+        sa.Column("expected", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["suite_id"], ["suites.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index(op.f("ix_entries_workshop_id"), "entries", ["workshop_id"], unique=False)
+    op.create_index(op.f("ix_remarks_suite_id"), "remarks", ["suite_id"], unique=False)
