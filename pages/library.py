@@ -7,6 +7,7 @@ from retrieval.services.sample import add_sample
 from retrieval.ui import pickers, place
 from retrieval.ui.feedback import attempt, done, empty_state
 from retrieval.ui.importer import import_dialog, import_progress
+from retrieval.ui.schema_panel import connect_dialog
 from retrieval.ui.speech import show, t
 
 workspace = place.workspace()
@@ -27,6 +28,8 @@ def add_other_tool() -> None:
 with pickers.page_header("library"):
     if st.button(t("library.add_other"), icon=":material/add:"):
         add_other_tool()
+    if st.button(t("library.connect"), icon=":material/database:"):
+        connect_dialog()
     if st.button(t("library.import"), icon=":material/upload:", type="primary"):
         import_dialog()
 

@@ -47,7 +47,9 @@ def test_the_code_and_the_catalog_name_the_same_sentences():
         key for key in named if not key.endswith((".html", ".json", ".css", ".sqlite", ".id", ".py"))
     } <= sentences().keys()
     stems = tuple(re.findall(rf'"((?:{sections})\.\w*)(?:{{|" ~)', code))
-    assert [key for key in sentences() if not key.startswith(stems) and key.removesuffix("_help") not in named] == []
+    assert [
+        key for key in sentences() if not key.startswith(stems) and not {key, key.removesuffix("_help")} & named
+    ] == []
 
 
 @pytest.mark.parametrize("layer", BELOW)

@@ -73,6 +73,7 @@ class Facts:
     schema: str = '{"type": "object", "properties": {}}'  # Left as JSON: only results need it.
 
     tables: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # As `table.column`.
     sql: str = ""
     missing: tuple[str, ...] = ()  # Tables and columns that the database no longer has.
 

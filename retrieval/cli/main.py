@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from retrieval.cli import agents, endpoints, searching, specs, workspaces
+from retrieval.cli import agents, databases, endpoints, searching, specs, workspaces
 from retrieval.errors import RetrievalError
 
 
@@ -16,7 +16,7 @@ def cli(workspace: str | None) -> None:
     """Would this agent have reached this API operation if a caller said that?"""
 
 
-for module in (workspaces, specs, agents, endpoints, searching):
+for module in (workspaces, specs, agents, endpoints, searching, databases):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -16,6 +16,7 @@ from retrieval.services.workspaces import Workspace, open_workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 FILE = click.Path(path_type=Path, readable=False)
+_REVIEW = {"draft": "draft", "on": "approved", "off": "rejected"}
 
 
 def workspace_name() -> str | None:
@@ -39,14 +40,15 @@ def item_fields(item: Item) -> dict[str, Any]:
     wording, facts = item.wording, item.facts
     fields = {"key": item.key, **vars(wording), "enabled": item.state == "on"}
     if item.is_question:
-        return fields | {"question": wording.summary, "tables": facts.tables, "sql": facts.sql}
+        review = {"review": _REVIEW[item.state], "missing": facts.missing}
+        return fields | {"question": wording.summary, "tables": facts.tables, "sql": facts.sql, **review}
     return fields | {"method": facts.method, "path": facts.path, "operation_id": facts.operation_id}
 
 
 def item_line(item: Item) -> str:
-    return f"{item.key}  {' '.join(item.wording.summary.split())}".rstrip() + (
-        "" if item.searched else "  (not searched)"
-    )
+    notes = [_REVIEW[item.state]] if item.is_question else [] if item.searched else ["disabled"]
+    notes += [f"gone from the database: {', '.join(item.facts.missing)}"] if item.facts.missing else []
+    return "  ".join(filter(None, [item.key, " ".join(item.wording.summary.split()), *(f"({note})" for note in notes)]))
 
 
 def read_file(file: Path, limit: int = -1) -> bytes:

@@ -58,8 +58,7 @@ class Searcher:
                 snapshots = [held for tool in tools if (held := self._current(agent, tool))]
         filled = tuple(snapshot for snapshot in snapshots if snapshot.entries)
         if tools and not filled:
-            approving = all(tool.kind == "database" for tool in tools)
-            reason = message("nothing.none_approved" if approving else "nothing.all_disabled")
+            reason = self._why_empty(tools)
         return Scope(agent, filled, always_present, None if filled else reason)
 
     def prepare(
@@ -162,6 +161,12 @@ class Searcher:
         by_meaning = [snapshot.positions[key] for key in keys if key in snapshot.positions]
         by_spelling = np.argpartition(-spelling, _LEXICAL_CANDIDATES, axis=1)[:, :_LEXICAL_CANDIDATES]
         return np.union1d(by_meaning + snapshot.drafted, by_spelling).astype(np.intp)
+
+    def _why_empty(self, tools: Sequence[Tool]) -> Message:
+        if any(tool.kind != "database" for tool in tools):
+            return message("nothing.all_disabled")
+        counts = self._catalog.items.counts()
+        return message("nothing.none_approved" if any(tool.id in counts for tool in tools) else "nothing.none_drafted")
 
     def _current(self, agent: Agent, tool: Tool) -> Snapshot | None:
         held = self._snapshots.get((tool.id, agent.model, agent.scoring))

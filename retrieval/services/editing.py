@@ -27,7 +27,8 @@ def find_item(workspace: Workspace, tool: Tool, key: str) -> Item:
 
 def items_matching(items: Iterable[Item], words: str) -> list[Item]:
     def text_of(item: Item) -> str:
-        parts = (item.key, item.facts.operation_id, item.wording.summary, item.wording.description, *item.facts.tags)
+        parts: tuple[str, ...] = (item.key, item.facts.operation_id, item.wording.summary, item.wording.description)
+        parts += (*item.facts.tags, *item.facts.tables)
         return fold(" ".join(parts)).casefold()
 
     wanted = fold(words).casefold().split()
@@ -39,6 +40,8 @@ def drafted(workspace: Workspace, item: Item, wording: Wording, locked: set[str]
     texts = {name: clean(getattr(wording, name)) for name in TEXT_FIELDS}
     if any(len(text) > MAX_DESCRIPTION and text != getattr(item.wording, name) for name, text in texts.items()):
         raise RetrievalError("input.description_too_long", limit=MAX_DESCRIPTION)
+    if item.is_question and not any(texts.values()):
+        raise RetrievalError("questions.no_wording")
     examples = distinct(" ".join(checked_phrase(example).split()) for example in wording.examples)
     if len(examples) > MAX_EXAMPLES:
         raise RetrievalError("input.too_many_examples", key=item.key, limit=MAX_EXAMPLES)

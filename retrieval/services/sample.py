@@ -1,16 +1,22 @@
 """The sample tools and agents in data/. Adding them needs no model, so the first page paints at once."""
 
+import sqlite3
 import tomllib
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from retrieval.catalog import names
+from retrieval.catalog.database import SqliteDatabase
 from retrieval.catalog.records import Agent, Tool
 from retrieval.errors import RetrievalError
+from retrieval.services import databases
 from retrieval.services.agents import create_agent
+from retrieval.services.editing import set_state
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.importing import info_of, spec_from_place, switch_in
 from retrieval.services.workspaces import Workspace
-from retrieval.settings import APP_FOLDER
+from retrieval.settings import APP_FOLDER, workspace_folder
 from retrieval.sources.phrases import read_cases
 
 DATA = APP_FOLDER / "data"
@@ -30,7 +36,8 @@ def add_sample(workspace: Workspace) -> list[str]:
                 agent = create_agent(workspace, name)
                 for tool in fields["tools"]:
                     workspace.agents.set_selected(agent, workspace.tools.named(tool))
-                _add_suite(workspace, agent, fields["suite"])
+                if "suite" in fields:
+                    _add_suite(workspace, agent, fields["suite"])
                 added.append(name)
     return added
 
@@ -40,6 +47,24 @@ def _fill_tool(workspace: Workspace, tool: Tool, fields: dict[str, Any]) -> None
     if tool.kind == "openapi":
         spec = spec_from_place(str(DATA / fields["file"]))
         switch_in(workspace, tool, spec, info_of(spec))
+    elif tool.kind == "database":
+        tool = databases.connect(workspace, str(_build_database(workspace, DATA / fields["file"])), tool.name)
+        databases.draft(workspace, tool)
+        set_state(workspace, [item.target for item in workspace.items.of(tool)], "on")
+
+
+def _build_database(workspace: Workspace, script: Path) -> Path:
+    own = workspace.database
+    folder = own.file.parent if isinstance(own, SqliteDatabase) else workspace_folder()
+    file = folder / f"sample-{script.stem}.db"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file)) as connection:
+            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+                connection.executescript(f"BEGIN; {script.read_text(encoding='utf-8')} COMMIT;")
+    except (OSError, sqlite3.Error) as error:
+        raise RetrievalError("input.unwritable_file", file=str(file), detail=str(error)) from error
+    return file
 
 
 def _add_suite(workspace: Workspace, agent: Agent, file: str) -> None:

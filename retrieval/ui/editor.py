@@ -26,6 +26,8 @@ def editor(tool: Tool, item: Item) -> None:
         st.warning(t("editor.outdated"), icon=":material/update:")
         show("wording", item.imported)
         st.button(t("editor.keep_mine"), on_click=keep_edit, args=(workspace, item.target))
+    if item.is_question:
+        show("statement", item)
     with st.form(key, border=False, enter_to_submit=False):
         wording = _boxes(key, seen)
         with st.container(horizontal=True):
@@ -60,13 +62,15 @@ def _boxes(key: str, item: Item) -> Wording:
     wording = item.wording
     # A one-line box would silently join the lines of an imported summary.
     summary_box = st.text_area if "\n" in wording.summary else st.text_input
-    summary = summary_box(t("editor.summary"), wording.summary, key=f"{key}-summary")
+    summary = summary_box(
+        t("questions.english" if item.is_question else "editor.summary"), wording.summary, key=f"{key}-summary"
+    )
     description = st.text_area(
-        t("editor.description"),
+        t("questions.arabic" if item.is_question else "editor.description"),
         wording.description,
         key=f"{key}-description",
-        height=130,
-        placeholder=plain("editor.description_hint"),
+        height=68 if item.is_question else 130,
+        placeholder=None if item.is_question else plain("editor.description_hint"),
     )
     examples = st.text_area(
         t("editor.examples_label"),

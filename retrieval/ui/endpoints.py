@@ -1,6 +1,6 @@
 """The Endpoints tab: finding an operation among hundreds, and switching it on or off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
@@ -12,10 +12,10 @@ from retrieval.ui.pickers import page_of, row
 from retrieval.ui.speech import plain, show, t
 
 _FILTERS: dict[str, Callable[[Item], bool]] = {
-    "all": lambda item: True,
-    "edited": lambda item: item.edited,
-    "without_examples": lambda item: not item.wording.examples,
-    "off": lambda item: item.state == "off",
+    "endpoints.all": lambda item: True,
+    "endpoints.edited": lambda item: item.edited,
+    "endpoints.without_examples": lambda item: not item.wording.examples,
+    "endpoints.off": lambda item: item.state == "off",
 }
 
 
@@ -24,6 +24,8 @@ def notes_on(item: Item) -> list[tuple[str, str]]:
         ("endpoints.edited", "good"): item.edited,
         ("endpoints.outdated", "poor"): item.edits.outdated,
         ("endpoints.off", ""): item.state == "off" and not item.is_question,
+        (f"questions.is_{item.state}", {"on": "good", "draft": "poor"}.get(item.state, "")): item.is_question,
+        ("questions.broken", "bad"): bool(item.facts.missing),
     }
     return [note for note, holds in flags.items() if holds]
 
@@ -54,10 +56,8 @@ def edit_button(item: Item) -> None:
     )
 
 
-def endpoints_tab(tool: Tool) -> None:
-    if opened_editor(tool):
-        return
-    workspace = place.workspace()
+def filtered(tool: Tool, items: list[Item], filters: Mapping[str, Callable[[Item], bool]]) -> list[Item]:
+    """Draws the filter. `filters` are by the key of their label."""
     with st.container(horizontal=True, vertical_alignment="center"):
         words = st.text_input(
             t("endpoints.filter"),
@@ -69,16 +69,25 @@ def endpoints_tab(tool: Tool) -> None:
         )
         kind = st.pills(
             t("endpoints.filter"),
-            list(_FILTERS),
-            default="all",
+            list(filters),
+            default=next(iter(filters)),
             required=True,
-            format_func=lambda name: t(f"endpoints.{name}"),
+            format_func=t,
             label_visibility="collapsed",
             key=f"filter-kind-{tool.id}",
             persist_state="session",
         )
+    if not (found := [item for item in items_matching(items, words) if filters[kind](item)]):
+        st.info(t("endpoints.none_found"))
+    return found
+
+
+def endpoints_tab(tool: Tool) -> None:
+    if opened_editor(tool):
+        return
+    workspace = place.workspace()
     everything = workspace.items.of(tool)
-    items = [item for item in items_matching(everything, words) if _FILTERS[kind](item)]
+    items = filtered(tool, everything, _FILTERS)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(t("endpoints.count", shown=len(items), count=len(everything)), width="stretch")
         for state, key in (("on", "endpoints.enable_all"), ("off", "endpoints.disable_all")):
@@ -86,8 +95,6 @@ def endpoints_tab(tool: Tool) -> None:
             st.button(
                 t(key), type="tertiary", disabled=not targets, on_click=set_state, args=(workspace, targets, state)
             )
-    if not items:
-        st.info(t("endpoints.none_found"))
     with st.container(key="list-endpoints"):
         for number, item in enumerate(page_of(items, f"endpoints-{tool.id}")):
             with row(f"endpoint-{number}"):

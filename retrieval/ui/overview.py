@@ -12,6 +12,7 @@ from retrieval.ui.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.importer import import_progress, reimport_dialog
 from retrieval.ui.phrase_box import default_chips
 from retrieval.ui.pickers import page_of, row
+from retrieval.ui.schema_panel import connect_dialog, schema_panel
 from retrieval.ui.speech import plain, show, t
 
 
@@ -25,6 +26,7 @@ def overview_tab(tool: Tool) -> None:
         _failure(tool)
         facts = [
             (plain("overview.title"), f"{tool.info.get('title', '')} {tool.info.get('version', '')}".strip()),
+            (plain("database.address"), tool.info.get("url")),
             (plain("overview.searched"), sum(item.searched for item in present)),
             (plain("overview.edited"), sum(item.edited for item in present)),
             (plain("editor.examples"), sum(len(item.wording.examples) for item in present)),
@@ -35,7 +37,14 @@ def overview_tab(tool: Tool) -> None:
     if tool.always_present:
         _description(tool)
     elif tool.status == "ready":
-        _findings(tool, present)
+        if examples_are_uneven(present):
+            st.warning(t("finding.uneven_examples"), icon=":material/balance:")
+        if broken := sum(bool(item.facts.missing) for item in present):
+            st.warning(t("questions.some_broken", count=broken), icon=":material/link_off:")
+        if tool.kind == "database":
+            schema_panel(tool)
+        else:
+            _findings(tool, present)
         _folded_lists(tool, items)
         with st.expander(t("overview.chips"), icon=":material/lightbulb:"), st.form(f"chips-{tool.id}", border=False):
             text = st.text_area(
@@ -74,6 +83,8 @@ def _actions(tool: Tool) -> None:
         if tool.kind == "openapi" and tool.status == "ready":
             with st.popover(t("download.menu"), icon=":material/download:"):
                 spec_downloads(tool)
+        if tool.kind == "database" and st.button(t("database.reconnect"), icon=":material/database:"):
+            connect_dialog(tool)
         if st.button(t("common.rename"), icon=":material/edit:"):
             ask_name(
                 t("common.rename"), lambda name: place.put(tool=workspace.tools.rename(tool, name).name), tool.name
@@ -92,11 +103,7 @@ def _description(tool: Tool) -> None:
 
 def _findings(tool: Tool, items: list[Item]) -> None:
     poor = [(item, plain("editor.outdated")) for item in items if item.edits.outdated]
-    poor += [(item, plain(problem)) for item, problem in findings(items, tool.boilerplate) if not item.is_question]
-    if examples_are_uneven(items):
-        st.warning(t("finding.uneven_examples"), icon=":material/balance:")
-    if tool.kind != "openapi":
-        return
+    poor += [(item, plain(problem)) for item, problem in findings(items, tool.boilerplate)]
     st.subheader(t("overview.findings", count=len(poor)), anchor=False)
     if not poor:
         st.caption(t("overview.no_findings"))

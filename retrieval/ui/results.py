@@ -74,6 +74,8 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
             _teach(answer, hit.item.target)
         if opened:
             show("passages", hit.entry.passages)
+            if hit.item.is_question:
+                show("statement", hit.item)
             if st.button(t("result.edit"), icon=":material/edit:", key="edit-hit"):
                 place.go("test", tool=hit.tool.name, tab="endpoints", op=hit.item.key, q=answer.ranking.phrase)
 

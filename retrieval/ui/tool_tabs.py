@@ -11,6 +11,7 @@ from retrieval.ui.endpoints import endpoints_tab
 from retrieval.ui.live_request import live_request
 from retrieval.ui.overview import overview_tab
 from retrieval.ui.phrase_box import default_chips, phrase_box
+from retrieval.ui.questions import questions_tab
 from retrieval.ui.results import nothing_searched, show_answer
 from retrieval.ui.speech import local_time, show, t
 from retrieval.ui.tabs import url_tabs
@@ -21,7 +22,7 @@ def tool_tabs(tool: Tool, agent: Agent | None) -> None:
     workspace = place.workspace()
     tabs: dict[str, Callable[[], None]] = {"overview": lambda: overview_tab(tool)}
     if tool.status == "ready" and not tool.always_present:
-        tabs["endpoints"] = lambda: endpoints_tab(tool)
+        tabs["endpoints"] = lambda: questions_tab(tool) if tool.kind == "database" else endpoints_tab(tool)
     if agent is None:
         st.caption(t("nothing.never_searched", tool=tool.name) if tool.always_present else t("tool.no_test_in_library"))
     elif reason := why_no_test(workspace, agent, tool):
@@ -31,7 +32,7 @@ def tool_tabs(tool: Tool, agent: Agent | None) -> None:
             st.rerun()
     else:
         tabs["tests"] = lambda: _tests_tab(agent, tool)
-    url_tabs(tabs, default="tests")
+    url_tabs(tabs, "tests", {"endpoints": "tab.questions"} if tool.kind == "database" else None)
 
 
 def _tests_tab(agent: Agent, tool: Tool) -> None:

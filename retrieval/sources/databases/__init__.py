@@ -1,0 +1,1 @@
+"""A database's schema, and the questions that it could answer."""

@@ -1,0 +1,67 @@
+"""What people call a table or a column, in English and Arabic."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from inflection import pluralize, singularize
+
+from retrieval.text import is_arabic, words_of
+
+_PREFIXES = {"tbl", "tb", "t", "v", "vw", "dim", "fact"}
+_SUFFIXES = {"table", "view", "tbl"}
+_SPELLED_OUT = {"no": "number", "num": "number", "nr": "number", "ref": "reference", "qty": "quantity", "amt": "amount"}
+
+
+class Noun(NamedTuple):
+    one: str
+    many: str
+
+
+class Nouns(NamedTuple):
+    en: Noun
+    ar: Noun  # With the article, and plurals in their oblique form, which every question's grammar is built on.
+
+
+@cache
+def _glossary() -> dict[str, Noun]:
+    """glossary.tsv: English words that schemas use, then the Arabic singular and plural."""
+    lines = Path(__file__).with_name("glossary.tsv").read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines)
+    return {word: Noun(row[1], row[-1]) for row in rows for word in row[0].split(",")}
+
+
+def spoken(identifier: str) -> str:
+    words = [_SPELLED_OUT.get(word, word) for word in words_of(identifier)]
+    words = words[1:] if len(words) > 1 and words[0] in _PREFIXES else words
+    words = words[:-1] if len(words) > 1 and words[-1] in _SUFFIXES else words
+    return " ".join(words) or identifier
+
+
+def in_arabic(english: str) -> Noun | None:
+    if is_arabic(english):
+        return _arabic_noun(english)
+    return _glossary().get(english) or _glossary().get(singularize(english))
+
+
+def nouns_of(identifier: str, english: str = "", arabic: str = "") -> Nouns:
+    """The user's names come first, each as one word or as `singular / plural`."""
+    given = _forms(english) or [spoken(identifier)]
+    one = given[0] if len(given) > 1 else singularize(given[0]) or given[0]
+    noun = Noun(one, given[-1] if len(given) > 1 else pluralize(one))
+    noun = Noun(given[0], given[-1]) if is_arabic(one) else noun
+    known = _arabic_noun(arabic) if _forms(arabic) else in_arabic(one.lower()) or in_arabic(spoken(identifier))
+    return Nouns(noun, known or noun)
+
+
+def _forms(name: str) -> list[str]:
+    return [form.strip() for form in re.split("[/،,|]", name) if form.strip()]
+
+
+def _arabic_noun(name: str) -> Noun:
+    # Where the article goes in a name of several words depends on its grammar, so that stays as typed.
+    forms = [
+        form if " " in form or form.startswith("ال") or not is_arabic(form) else f"ال{form}" for form in _forms(name)
+    ]
+    return Noun(forms[0], forms[-1])

@@ -1,0 +1,30 @@
+from playwright.sync_api import expect
+
+from tests.browser.steps import ask, choose, click, fill, open_page
+
+
+def test_from_an_address_to_a_tested_question(site, page):
+    open_page(site, page, "library")
+    click(page, "Connect a database")
+    fill(page, "Address", site.workspace.tools.named("bookings-db").info["url"])
+    fill(page, "Tool name", "ledger")
+    choose(page, "Select it on an agent", "courier")
+    click(page, "Connect")
+    expect(page.get_by_role("tab")).to_have_text(["Overview", "Questions"])
+    click(page, "Draft questions")
+    expect(page.get_by_role("tab")).to_have_text(["Overview", "Questions", "Tests"])
+
+    page.locator("[class*=st-key-row-]", has_text="How many flights").get_by_role("button", name="Reject").click()
+    expect(page.locator(".item", has_text="How many flights")).to_contain_text("Rejected")
+    click(page, "Approve these")
+    click(page, "Add a question")
+    fill(page, "in Arabic", "ما أكثر الوجهات طلبًا؟")
+    click(page, "Save")
+    expect(page.locator(".question").first).to_have_text("ما أكثر الوجهات طلبًا؟")
+
+    click(page, "Tests", "tab")
+    ask(page, "what is the total of our payments")
+    expect(page.locator(".hit").first).to_contain_text("total amount of all payments")
+    expect(page.locator(".banner")).to_contain_text("✓ Match")
+    click(page, "Text")
+    expect(page.locator(".sql")).to_have_text('SELECT SUM("amount") FROM "payments"')
