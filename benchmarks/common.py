@@ -3,6 +3,7 @@
 import os
 import platform
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from retrieval.catalog.records import Tool
@@ -20,7 +21,7 @@ def add_tool(workspace: Workspace, content: bytes, name: str, agent: str) -> Too
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n## {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = ("" if cell is None else f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
 

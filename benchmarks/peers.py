@@ -52,4 +52,7 @@ class Router:
 
     def first(self, phrases: Sequence[str]) -> list[str]:
         self._encode(phrases)  # One batch fills the vector cache, as the router asks phrase by phrase.
-        return [self._keys[self._router(phrase).name] for phrase in phrases]
+        return list(map(self.route, phrases))
+
+    def route(self, phrase: str) -> str:
+        return self._keys[self._router(phrase).name]

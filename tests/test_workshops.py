@@ -107,7 +107,7 @@ def test_the_suite_follows_guests_and_the_host(workspace):
 @pytest.mark.parametrize(("language", "direction"), [("en", "ltr"), ("ar", "rtl")])
 def test_the_report_shows_an_honest_before_and_after(workspace, language, direction):
     room, item = open_room(workspace, "courier"), item_of(workspace, "parcels", "POST /rma")
-    suite, fixed, taught = room.workshop.suite, "I want to send these shoes back", "أبغى أرد الغرض"
+    suite, fixed, taught = room.workshop.suite, "Can I get a refund for something I bought", "أبغى أرد الغرض"
     for phrase in (fixed, taught, MARKUP, "something rude"):
         room.say(phrase, "", "")
         workshops.set_expected(workspace, suite, phrase, (item.target,))

@@ -64,5 +64,5 @@ def test_phrasings_are_compared_as_text(site, page):
     choose(page, "They should reach", "PUT /bookings/{reference}/seat")
     click(page, "Compare")
     expect(page.locator(".table tr").nth(1)).to_contain_text("✓ 1")
-    expect(page.locator(".st-key-heatmap .ytick").nth(1)).to_contain_text(MARKUP[:25])
-    expect(page.locator(".st-key-words .xtick")).to_contain_text(["Change", "my", "seat"])
+    expect(page.locator(".st-key-heatmap .ytick text").nth(1)).to_contain_text(MARKUP[:25])
+    expect(page.locator(".st-key-words .xtick text")).to_contain_text(["Change", "my", "seat"])

@@ -1,0 +1,145 @@
+"""Speed and memory, as ratios against the bare model: `python -m benchmarks.speed [PART]...`."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import click
+import yaml
+
+from benchmarks import load, peers
+from benchmarks.common import DATA, add_tool, print_machine, print_table
+from benchmarks.material import Phrases, spec
+from benchmarks.stopwatch import Figure, Rig, against, medians, seconds
+from retrieval import settings
+from retrieval.catalog.records import Case, Item
+from retrieval.catalog.suites import Suite
+from retrieval.search.passages import passages_of
+from retrieval.services import suites
+from retrieval.services.editing import save_wording
+from retrieval.services.evaluating import evaluate
+from retrieval.services.importing import Import, spec_from_bytes
+from retrieval.services.testing import run_test
+from retrieval.services.workspaces import open_workspace
+
+
+def _items(rig: Rig, name: str, size: int) -> list[Item]:
+    """Of a new tool, on an agent of the same name."""
+    return rig.workspace.items.of(add_tool(rig.workspace, spec(size), name, name))
+
+
+def _cases(rig: Rig, items: list[Item], size: int) -> list[Case]:
+    return [Case(phrase, (item.target,)) for phrase, item in zip(rig.phrases.take(size), cycle(items))]
+
+
+def _suite(rig: Rig, agent: str, items: list[Item], size: int) -> Suite:
+    suite = suites.suite_named(rig.workspace, rig.workspace.agents.named(agent), "timed")
+    suites.add_cases(rig.workspace, suite, _cases(rig, items, size))
+    return suite
+
+
+def _phrase_by_phrase(rig: Rig, agent: str, **others: Callable[[str], object]) -> Iterator[Figure]:
+    def test(phrase: str) -> object:
+        return run_test(rig.workspace, phrase, agent).result()
+
+    size = run_test(rig.workspace, "hello", agent).scope.searched  # This one fills the index.
+    rivals = {"bare": lambda phrase: rig.bare([phrase]), "A new phrase": test, "A repeated phrase": test, **others}
+    times = medians(rivals, rig.phrases.take(200))
+    bare = times.pop("bare")
+    for name, own in times.items():
+        yield f"{name}, {size:,} operations", against(own, bare)
+
+
+def importing(rig: Rig) -> Iterator[Figure]:
+    workspace, content = rig.workspace, spec(500, "today")
+    items = spec_from_bytes(content).items
+    texts = [text for item in items for text in passages_of(item, "tuned").documents]
+    bare = seconds(lambda: rig.bare(texts))
+    own = seconds(lambda: (add_tool(workspace, content, "import", "import"), run_test(workspace, "hello", "import")))
+    yield "Importing 500 operations, to the first result", against(own, bare)
+    yield "Chroma, on one text an operation", against(seconds(lambda: peers.Chroma(items, rig.bare)), bare)
+    yield "semantic-router, on the same", against(seconds(lambda: peers.Router(items, rig.bare, "max")), bare)
+
+    tool, encoded = workspace.tools.named("import"), rig.embedder.encoded
+    Import(workspace, spec_from_bytes(content), tool).run()
+    workspace.searcher.scope("import")
+    yield "Texts embedded by an unchanged re-import", str(rig.embedder.encoded - encoded)
+    item, encoded = workspace.items.of(tool)[0], rig.embedder.encoded
+    save_wording(workspace, item, replace(item.wording, description="Use it at the end of the month."))
+    scope = workspace.searcher.scope("import")
+    yield "Texts embedded by one edit (the operation has 2)", str(rig.embedder.encoded - encoded)
+
+    cases = _cases(rig, workspace.items.of(tool), 1_000)
+    bare = seconds(lambda: rig.bare([case.phrase for case in cases]))
+    yield "Evaluating 1,000 phrases", against(seconds(lambda: evaluate(workspace, scope, cases)), bare)
+
+
+def phrase(rig: Rig) -> Iterator[Figure]:
+    items = _items(rig, "phrase", 200)
+    chroma, router = peers.Chroma(items, rig.bare), peers.Router(items, rig.bare, "max")
+    others = {"Chroma": lambda phrase: chroma.first([phrase]), "semantic-router": router.route}
+    yield from _phrase_by_phrase(rig, "phrase", **others)
+
+
+def reading(rig: Rig) -> Iterator[Figure]:
+    for form in ("JSON", "YAML"):
+        times = []
+        for content in (spec(2_000), spec(200)):
+            saved = content if form == "JSON" else yaml.safe_dump(yaml.safe_load(content)).encode()
+            times.append(median(seconds(partial(spec_from_bytes, saved)) for _ in range(7)))
+        yield f"Reading {form}: 2,000 operations against 200", against(*times)
+
+
+def tuning(rig: Rig) -> Iterator[Figure]:
+    workspace, items = rig.workspace, _items(rig, "tuning", 200)
+    agent, tool = workspace.agents.named("tuning"), workspace.tools.named("tuning")
+    run = partial(suites.run_suite, workspace, agent, _suite(rig, "tuning", items, 1_000))
+    first, previews, reruns = seconds(run), [], []
+    for item in items[:5]:
+        draft = replace(item.wording, description="Use it when the caller asks about a card.")
+        previews.append(seconds(partial(suites.preview_drafts, workspace, tool, [(item, draft)])))
+        save_wording(workspace, item, replace(item.wording, description="Use it when the caller has lost a card."))
+        reruns.append(seconds(run))
+    yield "A draft's preview, against the first run of 1,000 phrases", against(median(previews), first)
+    yield "A run after one edit, against the same", against(median(reruns), first)
+
+
+def large_suite(rig: Rig) -> Iterator[Figure]:
+    suite = _suite(rig, "large suite", _items(rig, "large suite", 200), 20_000)
+    run = partial(suites.run_suite, rig.workspace, rig.workspace.agents.named("large suite"), suite)
+    yield "A suite of 20,000 phrases: the first run, and the next", f"{seconds(run):.0f} s, {seconds(run):.1f} s"
+
+
+def large_spec(rig: Rig) -> Iterator[Figure]:
+    yield "Importing 20,000 operations", f"{seconds(lambda: _items(rig, 'large spec', 20_000)):.0f} s"
+    yield from _phrase_by_phrase(rig, "large spec")
+
+
+_PARTS = [phrase, importing, reading, tuning, load.http, load.load, load.room, load.memory, large_suite, large_spec]
+_NAMED = {part.__name__: part for part in _PARTS}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(_NAMED)))
+@click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA, help="The folder of sets.json.")
+def main(parts: tuple[str, ...], data: Path) -> None:
+    """All parts, unless some are named. RETRIEVAL_MODEL chooses the model."""
+    print_machine(settings.model_name())
+    with TemporaryDirectory() as scratch:
+        os.environ |= {"RETRIEVAL_WORKSPACE": scratch, "RETRIEVAL_DATABASE_URL": "", "RETRIEVAL_CHROMA_URL": ""}
+        os.environ.pop("RETRIEVAL_PASSWORD", None)
+        rig = Rig(open_workspace(), Phrases(data))
+        # Loading the model and its word lists is paid once, and belongs to no figure.
+        _items(rig, "warm", 10)
+        run_test(rig.workspace, "مرحبا hello", "warm")
+        print_table("Speed", ["What", "Measured"], (row for name in parts or _NAMED for row in _NAMED[name](rig)))
+        rig.workspace.database.close()
+
+
+if __name__ == "__main__":
+    main()

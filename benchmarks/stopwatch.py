@@ -1,0 +1,55 @@
+"""Timing the product against the bare model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+from benchmarks.material import Phrases
+from retrieval.search.embedder import Embedder
+from retrieval.search.scoring import Matrix
+from retrieval.services.agents import default_model
+from retrieval.services.workspaces import Workspace
+
+Figure = tuple[str, str]
+_BLOCK = 20
+
+
+@dataclass(frozen=True)
+class Rig:
+    workspace: Workspace
+    phrases: Phrases
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.workspace.searcher.embedder(default_model())
+
+    def bare(self, texts: Sequence[str]) -> Matrix:
+        """`SentenceTransformer.encode` on the product's own copy, so the number format is the same."""
+        encoder: Any = self.embedder.encoder
+        vectors: Matrix = encoder._model.encode(list(texts), show_progress_bar=False)
+        return vectors
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def medians(rivals: Mapping[str, Callable[[str], object]], phrases: Sequence[str]) -> dict[str, float]:
+    """Seconds a phrase. The rivals take turns on the same phrases, so a slow spell hits them all."""
+    times: dict[str, list[float]] = {name: [] for name in rivals}
+    for start in range(0, len(phrases), _BLOCK):
+        for name, search in rivals.items():
+            times[name] += [seconds(partial(search, phrase)) for phrase in phrases[start : start + _BLOCK]]
+    return {name: median(own) for name, own in times.items()}
+
+
+def against(own: float, base: float) -> str:
+    def shown(time: float) -> str:
+        return f"{time * 1000:.1f} ms" if time < 1 else f"{time:.1f} s"
+
+    return f"{own / base:.3f}x ({shown(own)} against {shown(base)})"
