@@ -42,6 +42,14 @@ class Bench:
     def teach(self, examples: Sequence[Case]) -> None:
         add_examples(self.workspace, [(case.expected[0], case.phrase) for case in examples])
 
+    def teach_half(self, agent: str, cases: Sequence[Case], examples: Sequence[Case]) -> list[float]:
+        """Every second operation gets its examples. Returns the change in top-1 for that half, and the other."""
+        taught = {item.target for item in self.items(agent)[::2]}
+        halves = [[c for c in cases if c.expected and (c.expected[0] in taught) == own] for own in (True, False)]
+        before = [self.top1(agent, half) for half in halves]
+        self.teach([example for example in examples if example.expected[0] in taught])
+        return [self.top1(agent, half) - was for half, was in zip(halves, before, strict=True)]
+
     def peer_top1(self, agent: str, cases: Sequence[Case], peer: str) -> float:
         model = peers.CHROMA_MODEL if peer == "chroma" else settings.model_name()
         embedder = self.workspace.searcher.embedder(ModelChoice(model))
@@ -75,11 +83,7 @@ def accuracy(bench: Bench, sets: dict[str, dict[str, str]]) -> None:
         rows.append([name, sum(bool(case.expected) for case in cases), *row, bench.top1(name, cases), None, None])
         if files["examples"]:
             examples = bench.cases(name, files["examples"])
-            taught = {item.target for item in bench.items(name)[::2]}
-            own, others = ([c for c in cases if c.expected and (c.expected[0] in taught) == t] for t in (True, False))
-            before = bench.top1(name, own), bench.top1(name, others)
-            bench.teach([example for example in examples if example.expected[0] in taught])
-            halves.append([name, bench.top1(name, own) - before[0], bench.top1(name, others) - before[1]])
+            halves.append([name, *bench.teach_half(name, cases, examples)])
             bench.teach(examples)
             rows[-1][-2:] = bench.peer_top1(name, cases, "router"), bench.top1(name, cases)
     header = ["Set", "Phrases", "Chroma", "Router", "Plain", "Tuned", "Router + examples", "Tuned + examples"]
@@ -115,6 +119,19 @@ def minimum(bench: Bench, sets: dict[str, dict[str, str]]) -> None:
     print_table("At the default minimum, descriptions only, %", ["Phrases", "Tuned", "Plain"], rows)
 
 
+def across_languages(bench: Bench, sets: dict[str, dict[str, str]]) -> None:
+    rows = []
+    for callers, examples in (("banking-en", "banking-ar"), ("banking-ar", "banking-en")):
+        name = f"across {callers}"
+        add_tool(bench.workspace, (bench.data / sets[callers]["spec"]).read_bytes(), name, name)
+        cases = bench.cases(name, sets[callers]["cases"])
+        changes = bench.teach_half(name, cases, taught := bench.cases(name, sets[examples]["examples"]))
+        bench.teach(taught)
+        rows.append([callers, examples, *changes, bench.top1(name, cases)])
+    header = ["Callers", "Examples", "Half with examples", "Other half", "Top-1 with all"]
+    print_table("Examples in the other language", header, rows)
+
+
 def split_by_tag(bench: Bench, files: dict[str, str]) -> None:
     spec = json.loads((bench.data / files["spec"]).read_bytes())
     add_tool(bench.workspace, json.dumps(spec).encode(), "whole", "whole")
@@ -142,6 +159,7 @@ def main(data: Path, keep: Path | None) -> None:
             workspace.agents.delete(agent)
         bench = Bench(workspace, data)
         accuracy(bench, sets)
+        across_languages(bench, sets)
         minimum(bench, sets)
         split_by_tag(bench, sets["services"])
         workspace.database.close()

@@ -12,7 +12,7 @@ from retrieval.search.arabic import standardise
 from retrieval.search.encoder import encoder_for
 from retrieval.search.index import index_at
 from retrieval.search.passages import MAX_PROSE, boilerplate_of, passages_of
-from retrieval.search.scoring import strengths
+from retrieval.search.scoring import Queries, strengths
 from retrieval.services.agents import configure_agent
 from retrieval.services.editing import add_examples, save_wording
 from retrieval.services.testing import run_test
@@ -33,8 +33,9 @@ def test_chroma_and_the_ranking_agree_with_exact_numpy(workspace):
         query = scale.queries(embedder.embed([standardise(phrase)], "query"))
         assert index_at(None).nearest(snapshot, query, 10) == set(keys[np.argsort(-centres @ query[0])[:10]])
 
-        spelling = (lexical.stack([lexical.letters_of(standardise(phrase))]) @ snapshot.letters).toarray()
-        exact = strengths(query, [entry.profile for entry in snapshot.entries], spelling, scale)[0]
+        asked = Queries(query, lexical.stack([lexical.letters_of(standardise(phrase))]), [False])
+        spelling = (asked.letters @ snapshot.letters).toarray()
+        exact = strengths(asked, [entry.profile for entry in snapshot.entries], spelling, scale)[0]
         alone = workspace.searcher.rank(scope, [phrase])[0]
         assert [hit.item.key for hit in alone.hits] == list(keys[np.argsort(-exact, kind="stable")[:10]])
         assert [(hit.item, hit.score) for hit in alone.hits] == [(hit.item, hit.score) for hit in batched.hits]
@@ -99,6 +100,15 @@ def test_only_what_changed_is_embedded(workspace):
     edited = save_wording(workspace, item_of(workspace, "flights", CANCEL), Wording("Void a reservation"))
     run_test(workspace, "Cancel my booking", "airline")
     assert embedder.encoded - start == len(passages_of(edited, "tuned").documents)
+
+
+def test_arabic_examples_do_not_cost_an_operation_its_english_callers(workspace):
+    target = item_of(workspace, "parcels", "findBranch").target
+    before = scores(Retriever("courier").search("Where is your nearest branch?"))[0]
+    examples = ["وين أقرب فرع", "عنوان مكتبكم", "أبغى أقرب نقطة استلام", "فين الفرع بتاعكم", "أين أجد فرعا قريبا"]
+    add_examples(workspace, [(target, example) for example in examples])
+    key, score = scores(Retriever("courier").search("Where is your nearest branch?"))[0]
+    assert key == before[0] == target.key and score >= before[1] - 5
 
 
 def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_path):

@@ -34,6 +34,7 @@ class Passages:
     examples: tuple[str, ...] = ()
     keywords: str = ""  # What the letter-level boost compares with.
     was_cut: bool = False
+    languages: tuple[bool, ...] = ()  # Of the prose; True is Arabic.
 
 
 def sentences_of(text: str) -> list[str]:
@@ -71,18 +72,18 @@ def passages_of(item: Item, scoring: Scoring, boilerplate: frozenset[str] = froz
     name = " ".join(_name_words(facts.path))
     inputs = ", ".join(" ".join(words_of(parameter)) for parameter in facts.parameters[:_MAX_PARAMETERS])
 
-    documents, proses, was_cut = [], [], len(wording.description) > _MAX_READ
+    documents, proses, was_cut = [], {}, len(wording.description) > _MAX_READ
     # Each language gets passages of its own: in one text, the first would drown the second.
     for arabic in (False, True):
         if same_language := [sentence for sentence in sentences if is_arabic(sentence) == arabic]:
             prose = _opening(same_language, MAX_PROSE)
             was_cut |= prose != ". ".join(same_language)
-            proses.append(prose)
+            proses[arabic] = prose
             documents.append((f"{name}: " if name else "") + prose + (f" ({inputs[:200]})" if inputs else ""))
             documents.append(_REQUEST[arabic].format(_opening(same_language, _LEAD)))
     examples = tuple(map(standardise, wording.examples))
-    keywords = " ".join([standardise(" ".join([*proses, name])), *examples])
-    return Passages(tuple(map(standardise, documents)), examples, keywords, was_cut)
+    keywords = " ".join([standardise(" ".join([*proses.values(), name])), *examples])
+    return Passages(tuple(map(standardise, documents)), examples, keywords, was_cut, tuple(proses))
 
 
 def _opening(sentences: list[str], limit: int) -> str:

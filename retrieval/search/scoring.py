@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.search.arabic import standardise
+from retrieval.search.passages import Passages
+from retrieval.text import is_arabic
 
 Matrix = NDArray[np.floating]
 
@@ -18,7 +21,7 @@ TUNED_MINIMUM = 40
 _TUNED_DEVIATIONS, _PLAIN_DEVIATIONS = 3.6, 2.1
 _NEAREST_TEXT_SHARE = 0.25
 _LEXICAL_BOOST = 0.3
-_EXAMPLE_HANDICAP = 0.22
+_ANY_EXAMPLE, _SAME_LANGUAGE, _NEW_LANGUAGE = 0.03, 0.19, 0.1
 
 
 @cache
@@ -70,6 +73,16 @@ class Scale:
         return unit(vectors - self.document_background)
 
 
+def _handicap(passages: Passages, arabic: bool) -> float:
+    """Examples raise an item for every phrase that sounds like a caller, its neighbours' too.
+
+    They do so mostly in their own language, and more where the description lacks the phrase's.
+    """
+    count, same = len(passages.examples), sum(is_arabic(example) == arabic for example in passages.examples)
+    for_any = _ANY_EXAMPLE + (0 if arabic in passages.languages else _NEW_LANGUAGE)
+    return for_any * count / (count + 2) + _SAME_LANGUAGE * same / (same + 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """An item's vectors: its documents, then its examples, and the one that stands for them all."""
@@ -77,18 +90,26 @@ class Profile:
     texts: Matrix
     example_count: int
     centre: Matrix
+    handicaps: tuple[float, float]  # For other phrases, and for Arabic ones.
 
     @classmethod
-    def of(cls, documents: Matrix, examples: Matrix) -> "Profile":
+    def of(cls, passages: Passages, documents: Matrix, examples: Matrix) -> "Profile":
         texts = np.concatenate([documents, examples])
         # A ridge solve weighs near-duplicates down, so five rewordings do not outvote one new case.
         weights = np.linalg.solve(texts @ texts.T + np.eye(len(texts)), np.ones(len(texts)))
-        return cls(texts, len(examples), unit(weights @ texts).astype(np.float32))
+        centre = unit(weights @ texts).astype(np.float32)
+        return cls(texts, len(examples), centre, (_handicap(passages, False), _handicap(passages, True)))
 
 
-def strengths(queries: Matrix, profiles: Sequence[Profile], lexical: Matrix, scale: Scale) -> Matrix:
+class Queries(NamedTuple):
+    vectors: Matrix
+    letters: Any  # Sparse: phrases by buckets.
+    arabic: list[bool]
+
+
+def strengths(asked: Queries, profiles: Sequence[Profile], lexical: Matrix, scale: Scale) -> Matrix:
     """Phrases by items, 1.0 at most. In float64, so that a batch and a lone phrase round alike."""
-    queries = queries.astype(np.float64)
+    queries = asked.vectors.astype(np.float64)
     sizes = np.array([len(profile.texts) for profile in profiles])
     examples = np.array([profile.example_count for profile in profiles])
     starts = np.cumsum(sizes) - sizes
@@ -100,8 +121,8 @@ def strengths(queries: Matrix, profiles: Sequence[Profile], lexical: Matrix, sca
     # A boost, not an average: a phrase in another language shares no letters, and must lose nothing.
     strength += _LEXICAL_BOOST * lexical * (1 - strength)
     if examples.any():
-        # Examples raise an item for every phrase that sounds like a caller, its neighbours' too.
-        strength *= 1 - _EXAMPLE_HANDICAP * examples / (examples + 2)
+        handicaps = np.array([profile.handicaps for profile in profiles]).T
+        strength *= 1 - handicaps[np.array(asked.arabic, np.intp)]
         is_example = np.arange(sizes.sum()) >= np.repeat(starts + sizes - examples, sizes)
         nearest_example = np.maximum.reduceat(to_texts * is_example, starts, axis=1)
         # Cubed, this wins only for a phrase that is very nearly an example.

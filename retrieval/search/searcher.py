@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +15,9 @@ from retrieval.search.encoder import encoder_for
 from retrieval.search.index import Index
 from retrieval.search.passages import query_text
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
-from retrieval.search.scoring import Matrix, shown, strengths
+from retrieval.search.scoring import Matrix, Queries, shown, strengths
 from retrieval.search.snapshot import Entry, Snapshot, build_snapshot, draft_snapshot
+from retrieval.text import is_arabic
 from retrieval.words import Message, message
 
 CANDIDATES = 100
@@ -96,12 +96,12 @@ class Searcher:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]
         scale = self.embedder(agent.model).scale(agent.scoring)
         rankings = []
-        for batch, queries, letters in self._queries(agent, phrases, keep, progress):
+        for batch, queries in self._queries(agent, phrases, keep, progress):
             columns: list[tuple[Tool, Entry]] = []
             parts = []
             for snapshot in scope.snapshots:
-                spelling = (letters @ snapshot.letters).toarray()
-                chosen = self._candidates(snapshot, queries, spelling, depth)
+                spelling = (queries.letters @ snapshot.letters).toarray()
+                chosen = self._candidates(snapshot, queries.vectors, spelling, depth)
                 entries = [snapshot.entries[position] for position in chosen]
                 columns += [(snapshot.tool, entry) for entry in entries]
                 parts.append(strengths(queries, [entry.profile for entry in entries], spelling[:, chosen], scale))
@@ -128,35 +128,37 @@ class Searcher:
         profiles = [entries[item].profile for item in items]
         spellings = lexical.stack([entries[item].letters for item in items]).T
         batches = self._queries(agent, phrases, keep=False)
-        return np.concatenate(
-            [strengths(q, profiles, (letters @ spellings).toarray(), scale) for _, q, letters in batches]
-        )
+        return np.concatenate([strengths(q, profiles, (q.letters @ spellings).toarray(), scale) for _, q in batches])
 
     def nearest_passage(self, scope: Scope, phrase: str, entry: Entry) -> int:
         """Its place among the entry's documents followed by its examples."""
-        _, query, _ = next(self._queries(scope.agent, [phrase], keep=False))
-        return int(np.argmax(entry.profile.texts @ query[0]))
+        _, query = next(self._queries(scope.agent, [phrase], keep=False))
+        return int(np.argmax(entry.profile.texts @ query.vectors[0]))
 
     def _queries(
         self, agent: Agent, phrases: Sequence[str], keep: bool, progress: Progress | None = None
-    ) -> Iterator[tuple[Sequence[str], Matrix, Any]]:
-        """Batches of phrases, each with its vectors and its letters."""
+    ) -> Iterator[tuple[Sequence[str], Queries]]:
         embedder = self.embedder(agent.model)
         texts = [query_text(phrase, agent.scoring) for phrase in phrases]
         vectors = embedder.embed(texts, "query", keep=keep, progress=progress)
         for start in range(0, len(phrases), _PHRASES_AT_ONCE):
             batch = slice(start, start + _PHRASES_AT_ONCE)
             letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
-            yield phrases[batch], embedder.scale(agent.scoring).queries(vectors[batch]), letters
+            scaled = embedder.scale(agent.scoring).queries(vectors[batch])
+            yield phrases[batch], Queries(scaled, letters, list(map(is_arabic, texts[batch])))
 
     def _candidates(self, snapshot: Snapshot, queries: Matrix, spelling: Matrix, depth: int) -> NDArray[np.intp]:
         """The nearest by meaning, the nearest by spelling, and any drafts, for a batch of phrases."""
         total, indexed = len(snapshot.entries), snapshot.live or snapshot
-        count = min(max(CANDIDATES, 2 * depth), total)
+        count = max(CANDIDATES, 2 * depth)
+        if 2 * count >= total:
+            # A small tool is scored whole. Chroma is still asked, so that its outage shows at any size.
+            self._index.nearest(indexed, queries[:1], min(depth, total))
+            return np.arange(total)
         keys: set[str] = set()
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             keys |= self._index.nearest(indexed, queries[start : start + _QUERIES_AT_ONCE], count)
-            if 2 * max(len(keys), count) >= total:
+            if 2 * len(keys) >= total:
                 return np.arange(total)  # Scoring the rest too is cheaper than asking on.
         by_meaning = [snapshot.positions[key] for key in keys if key in snapshot.positions]
         by_spelling = np.argpartition(-spelling, _LEXICAL_CANDIDATES, axis=1)[:, :_LEXICAL_CANDIDATES]

@@ -111,6 +111,6 @@ def _entries(
     own_documents = np.split(documents, np.cumsum([len(own.documents) for own in passages])[:-1])
     own_examples = np.split(examples, np.cumsum([len(own.examples) for own in passages])[:-1])
     return [
-        Entry(item, own, Profile.of(document, example), lexical.letters_of(own.keywords), _digest(repr(own)))
+        Entry(item, own, Profile.of(own, document, example), lexical.letters_of(own.keywords), _digest(repr(own)))
         for item, own, document, example in zip(items, passages, own_documents, own_examples, strict=True)
     ]
