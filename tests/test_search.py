@@ -102,13 +102,15 @@ def test_only_what_changed_is_embedded(workspace):
     assert embedder.encoded - start == len(passages_of(edited, "tuned").documents)
 
 
-def test_arabic_examples_do_not_cost_an_operation_its_english_callers(workspace):
+def test_arabic_examples_are_a_handicap_mostly_for_arabic_phrases(workspace):
     target = item_of(workspace, "parcels", "findBranch").target
-    before = scores(Retriever("courier").search("Where is your nearest branch?"))[0]
     examples = ["وين أقرب فرع", "عنوان مكتبكم", "أبغى أقرب نقطة استلام", "فين الفرع بتاعكم", "أين أجد فرعا قريبا"]
     add_examples(workspace, [(target, example) for example in examples])
-    key, score = scores(Retriever("courier").search("Where is your nearest branch?"))[0]
-    assert key == before[0] == target.key and score >= before[1] - 5
+    snapshot = workspace.searcher.scope("courier", "parcels").snapshots[0]
+    english, arabic = snapshot.entries[snapshot.positions[target.key]].profile.handicaps
+    assert 0 < english < arabic / 5
+    for phrase in ("Where is your nearest branch?", "فين أقرب مكتب ليكم"):
+        assert Retriever("courier").search(phrase).results[0].key == target.key
 
 
 def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_path):
