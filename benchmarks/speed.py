@@ -59,8 +59,9 @@ def importing(rig: Rig) -> Iterator[Figure]:
     workspace, content = rig.workspace, spec(500, "today")
     items = spec_from_bytes(content).items
     texts = [text for item in items for text in passages_of(item, "tuned").documents]
-    bare = seconds(lambda: rig.bare(texts))
-    own = seconds(lambda: (add_tool(workspace, content, "import", "import"), run_test(workspace, "hello", "import")))
+    own, bare = rig.between_bare_runs(
+        texts, lambda: (add_tool(workspace, content, "import", "import"), run_test(workspace, "hello", "import"))
+    )
     yield "Importing 500 operations, to the first result", against(own, bare)
     yield "Chroma, on one text an operation", against(seconds(lambda: peers.Chroma(items, rig.bare)), bare)
     yield "semantic-router, on the same", against(seconds(lambda: peers.Router(items, rig.bare, "max")), bare)
@@ -75,8 +76,8 @@ def importing(rig: Rig) -> Iterator[Figure]:
     yield "Texts embedded by one edit (the operation has 2)", str(rig.embedder.encoded - encoded)
 
     cases = _cases(rig, workspace.items.of(tool), 1_000)
-    bare = seconds(lambda: rig.bare([case.phrase for case in cases]))
-    yield "Evaluating 1,000 phrases", against(seconds(lambda: evaluate(workspace, scope, cases)), bare)
+    own, bare = rig.between_bare_runs([case.phrase for case in cases], lambda: evaluate(workspace, scope, cases))
+    yield "Evaluating 1,000 phrases", against(own, bare)
 
 
 def phrase(rig: Rig) -> Iterator[Figure]:

@@ -32,6 +32,11 @@ class Rig:
         vectors: Matrix = encoder._model.encode(list(texts), show_progress_bar=False)
         return vectors
 
+    def between_bare_runs(self, texts: Sequence[str], work: Callable[[], object]) -> tuple[float, float]:
+        """Seconds for the work, and for the faster of a bare run before it and one after."""
+        before, own, after = map(seconds, (partial(self.bare, texts), work, partial(self.bare, texts)))
+        return own, min(before, after)
+
 
 def seconds(work: Callable[[], object]) -> float:
     start = perf_counter()
