@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import median
 from time import perf_counter
-from typing import Any
 
 from benchmarks.material import Phrases
 from retrieval.search.embedder import Embedder
@@ -27,14 +26,16 @@ class Rig:
         return self.workspace.searcher.embedder(default_model())
 
     def bare(self, texts: Sequence[str]) -> Matrix:
-        """`SentenceTransformer.encode` on the product's own copy, so the number format is the same."""
-        encoder: Any = self.embedder.encoder
-        vectors: Matrix = encoder._model.encode(list(texts), show_progress_bar=False)
-        return vectors
+        """`SentenceTransformer.encode` on the product's own copy, so the number format is the same.
+
+        And on that copy's thread: a second pool of Torch's workers slows both, which would flatter the ratios.
+        """
+        return self.embedder.encoder.encode(texts, "query")
 
     def between_bare_runs(self, texts: Sequence[str], work: Callable[[], object]) -> tuple[float, float]:
         """Seconds for the work, and for the faster of a bare run before it and one after."""
-        before, own, after = map(seconds, (partial(self.bare, texts), work, partial(self.bare, texts)))
+        bare = partial(self.bare, texts)
+        before, own, after = seconds(bare), seconds(work), seconds(bare)
         return own, min(before, after)
 
 

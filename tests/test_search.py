@@ -35,7 +35,7 @@ def test_chroma_and_the_ranking_agree_with_exact_numpy(workspace):
 
         asked = Queries(query, lexical.stack([lexical.letters_of(standardise(phrase))]), [False])
         spelling = (asked.letters @ snapshot.letters).toarray()
-        exact = strengths(asked, [entry.profile for entry in snapshot.entries], spelling, scale)[0]
+        exact = strengths(asked, snapshot.panel, spelling, scale)[0]
         alone = workspace.searcher.rank(scope, [phrase])[0]
         assert [hit.item.key for hit in alone.hits] == list(keys[np.argsort(-exact, kind="stable")[:10]])
         assert [(hit.item, hit.score) for hit in alone.hits] == [(hit.item, hit.score) for hit in batched.hits]

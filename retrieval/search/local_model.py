@@ -26,8 +26,8 @@ _E5_PROMPTS = {"query": "query: ", "passage": "passage: "}
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 # Torch keeps a kernel for each shape of batch. At the default of 1,024, a busy server grows by hundreds of MB.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "32")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
 
 class LocalModel:

@@ -107,22 +107,39 @@ class Queries(NamedTuple):
     arabic: list[bool]
 
 
-def strengths(asked: Queries, profiles: Sequence[Profile], lexical: Matrix, scale: Scale) -> Matrix:
-    """Phrases by items, 1.0 at most. In float64, so that a batch and a lone phrase round alike."""
-    queries = asked.vectors.astype(np.float64)
-    sizes = np.array([len(profile.texts) for profile in profiles])
-    examples = np.array([profile.example_count for profile in profiles])
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Some items' profiles as whole arrays. In float64, so that a batch and a lone phrase round alike."""
+
+    texts: Matrix
+    centres: Matrix
+    handicaps: Matrix
+    sizes: NDArray[np.intp]
+    example_counts: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, profiles: Sequence[Profile]) -> "Panel":
+        return cls(
+            np.concatenate([profile.texts for profile in profiles], dtype=np.float64),
+            np.array([profile.centre for profile in profiles], np.float64),
+            np.array([profile.handicaps for profile in profiles]).T,
+            np.array([len(profile.texts) for profile in profiles]),
+            np.array([profile.example_count for profile in profiles]),
+        )
+
+
+def strengths(asked: Queries, panel: Panel, lexical: Matrix, scale: Scale) -> Matrix:
+    """Phrases by items, 1.0 at most."""
+    queries, sizes, examples = asked.vectors.astype(np.float64), panel.sizes, panel.example_counts
     starts = np.cumsum(sizes) - sizes
-    to_texts = queries @ np.concatenate([profile.texts for profile in profiles]).T
-    to_centres = queries @ np.stack([profile.centre for profile in profiles]).T
+    to_texts, to_centres = queries @ panel.texts.T, queries @ panel.centres.T
 
     nearest = np.maximum.reduceat(to_texts, starts, axis=1)
     strength = (1 - _NEAREST_TEXT_SHARE) * to_centres + _NEAREST_TEXT_SHARE * nearest
     # A boost, not an average: a phrase in another language shares no letters, and must lose nothing.
     strength += _LEXICAL_BOOST * lexical * (1 - strength)
     if examples.any():
-        handicaps = np.array([profile.handicaps for profile in profiles]).T
-        strength *= 1 - handicaps[np.array(asked.arabic, np.intp)]
+        strength *= 1 - panel.handicaps[np.array(asked.arabic, np.intp)]
         is_example = np.arange(sizes.sum()) >= np.repeat(starts + sizes - examples, sizes)
         nearest_example = np.maximum.reduceat(to_texts * is_example, starts, axis=1)
         # Cubed, this wins only for a phrase that is very nearly an example.

@@ -15,7 +15,7 @@ from retrieval.search.encoder import encoder_for
 from retrieval.search.index import Index
 from retrieval.search.passages import query_text
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
-from retrieval.search.scoring import Matrix, Queries, shown, strengths
+from retrieval.search.scoring import Matrix, Panel, Queries, shown, strengths
 from retrieval.search.snapshot import Entry, Snapshot, build_snapshot, draft_snapshot
 from retrieval.text import is_arabic
 from retrieval.words import Message, message
@@ -102,9 +102,11 @@ class Searcher:
             for snapshot in scope.snapshots:
                 spelling = (queries.letters @ snapshot.letters).toarray()
                 chosen = self._candidates(snapshot, queries.vectors, spelling, depth)
-                entries = [snapshot.entries[position] for position in chosen]
+                entries = [snapshot.entries[position] for position in chosen.tolist()]
                 columns += [(snapshot.tool, entry) for entry in entries]
-                parts.append(strengths(queries, [entry.profile for entry in entries], spelling[:, chosen], scale))
+                small = len(snapshot.entries) <= 2 * CANDIDATES
+                panel = snapshot.panel if small else Panel.of([entry.profile for entry in entries])
+                parts.append(strengths(queries, panel, spelling[:, chosen], scale))
             table = np.concatenate(parts, axis=1)
             # A stable sort: equal scores go by tool name, then by the spec's order.
             order = np.argsort(-table, axis=1, kind="stable")[:, :depth]
@@ -125,10 +127,10 @@ class Searcher:
             own = [item for item in items if item.tool_id == live.tool.id]
             built = self.prepare(live.tool, own, agent.model, agent.scoring, None)
             entries |= {entry.item: entry for entry in built.entries}
-        profiles = [entries[item].profile for item in items]
+        panel = Panel.of([entries[item].profile for item in items])
         spellings = lexical.stack([entries[item].letters for item in items]).T
         batches = self._queries(agent, phrases, keep=False)
-        return np.concatenate([strengths(q, profiles, (q.letters @ spellings).toarray(), scale) for _, q in batches])
+        return np.concatenate([strengths(q, panel, (q.letters @ spellings).toarray(), scale) for _, q in batches])
 
     def nearest_passage(self, scope: Scope, phrase: str, entry: Entry) -> int:
         """Its place among the entry's documents followed by its examples."""

@@ -12,7 +12,7 @@ from retrieval.catalog.records import Item, Scoring, Tool
 from retrieval.search import lexical
 from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.passages import Passages, passages_of
-from retrieval.search.scoring import Profile
+from retrieval.search.scoring import Panel, Profile
 from retrieval.text import identity
 
 
@@ -45,6 +45,11 @@ class Snapshot:
     def letters(self) -> Any:
         """Buckets by items."""
         return lexical.stack([entry.letters for entry in self.entries]).T.tocsr()
+
+    @cached_property
+    def panel(self) -> Panel:
+        """A second copy of every vector, so it is for small tools only."""
+        return Panel.of([entry.profile for entry in self.entries])
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
