@@ -11,9 +11,9 @@ from retrieval.services.workspaces import (
     open_from_file,
     open_workspace,
 )
-from retrieval.ui import place
+from retrieval.ui import pickers, place
 from retrieval.ui.downloads import download
-from retrieval.ui.feedback import attempt, confirm, heading
+from retrieval.ui.feedback import attempt, confirm
 from retrieval.ui.speech import literal, plain, t
 
 workspace, current = place.workspace(), place.get("workspace")
@@ -24,7 +24,8 @@ def delete_current() -> None:
     place.enter_workspace(None, "workspaces")
 
 
-heading("workspaces")
+with pickers.page_header("workspaces"):
+    pass
 with st.container(border=True):
     st.subheader(literal(current) if current else t("workspaces.main"), anchor=False)
     st.caption(t("workspaces.download_help"))

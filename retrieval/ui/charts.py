@@ -45,7 +45,8 @@ def draw(figure: Any, height: int, key: str, description: str, headroom: int = 3
         height=height,
         margin={"l": 8, "r": 8, "t": headroom, "b": 8},
         font={"family": "Plex, sans-serif", "size": 14},
-        legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yref": "container", "itemclick": False},
+        legend={"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yref": "container", "yanchor": "top"},
+        legend_itemclick=False,
     )
     figure.update_xaxes(fixedrange=True, automargin=True, tickfont_size=13)
     figure.update_yaxes(fixedrange=True, automargin=True, tickfont_size=13)

@@ -59,11 +59,6 @@ def empty_state(key: str, page: str | None = None) -> None:
                 place.go(page)
 
 
-def heading(page: str) -> None:
-    st.title(t(f"page.{page}"), anchor=False)
-    st.caption(t(f"page.{page}_help"))
-
-
 def ask_name(title: str, apply: Callable[[str], object], current: str = "") -> None:
     def body() -> None:
         with st.form("name-dialog", border=False):

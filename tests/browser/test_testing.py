@@ -166,3 +166,15 @@ def test_every_page_opens(site, page, language):
                 settle(page)
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0, timeout=1000)
         assert page.locator("h1").inner_text() in [pair[language == "ar"] for pair in sentences().values()]
+
+
+def test_arabic_charts_and_the_sidebar_keep_to_their_place(site, page):
+    open_page(site, page, lang="ar", q="ألغي حجزي")
+    chart, name = page.locator(".js-plotly-plot"), page.locator(".ytick text").first
+    expect(name).to_be_visible()
+    settle(page)
+    outer, inner = chart.bounding_box(), name.bounding_box()
+    assert outer["x"] + outer["width"] / 2 < inner["x"] < outer["x"] + outer["width"] - inner["width"]
+    page.get_by_test_id("stSidebar").hover()
+    page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
+    expect(page.locator(".brand")).to_be_hidden()
