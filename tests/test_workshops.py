@@ -124,6 +124,20 @@ def test_the_report_shows_an_honest_before_and_after(workspace, language, direct
     assert "rude" not in report and not re.search(r"<script|<img|<link|<b>bold|url\((?!data:)", report)
 
 
+def test_the_report_owns_up_to_phrases_that_its_figures_lack(workspace):
+    room, judged, unjudged = open_room(workspace, "courier"), "Cancel my order", "the box smells of fish"
+    suite = room.workshop.suite
+    for phrase in (judged, unjudged, "something rude"):
+        room.say(phrase, "", "")
+    workshops.set_expected(workspace, suite, judged, ())
+    workshops.set_visibility(workspace, suite, ["something rude"], "hidden")
+    workshops.run_again(workspace, room.workshop)
+
+    before, after = workshops.before_and_after(workspace, suite)
+    report = report_html(after, "room", "en", None, before, workshops.uncounted(workspace, suite, after)).decode()
+    assert "outside the figures: 1." in report and unjudged in report and "rude" not in report
+
+
 def test_the_link_names_an_address_that_a_phone_can_reach():
     assert guest_addresses("https://tools.example/workshop", "127.0.0.1") == ["https://tools.example"]
     assert guest_addresses("http://localhost:8501/workshop", "127.0.0.1") == ["http://localhost:8501"]

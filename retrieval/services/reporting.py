@@ -1,9 +1,11 @@
 """A run as one HTML file that needs no network."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 
 from retrieval import views
 from retrieval.catalog.records import Target, Wording, now
+from retrieval.catalog.workshops import Remark
 from retrieval.tuning import metrics
 from retrieval.tuning.comparison import compare
 from retrieval.tuning.runs import Run
@@ -19,7 +21,14 @@ def wording_changes(run: Run, earlier: Run | None) -> dict[Target, tuple[Wording
     return {target: pair for target, pair in changes.items() if pair[0] != pair[1]}
 
 
-def report_html(run: Run, title: str, language: str, at: str | None = None, earlier: Run | None = None) -> bytes:
+def report_html(
+    run: Run,
+    title: str,
+    language: str,
+    at: str | None = None,
+    earlier: Run | None = None,
+    uncounted: Sequence[Remark] = (),
+) -> bytes:
     """With an earlier run, the report also shows before and after."""
     return views.render(
         "report.html",
@@ -28,6 +37,7 @@ def report_html(run: Run, title: str, language: str, at: str | None = None, earl
         time=(at or now())[:16].replace("T", " "),
         run=run,
         earlier=earlier,
+        uncounted=uncounted,
         figures=metrics.headline(run),
         groups=metrics.by_group(run),
         operations=metrics.by_operation(run),

@@ -99,6 +99,13 @@ def before_and_after(workspace: Workspace, suite: Suite) -> tuple[Run, Run] | No
     return replace(start, outcomes=outcomes, labels=labels), after
 
 
+def uncounted(workspace: Workspace, suite: Suite, run: Run) -> list[Remark]:
+    """Guests' phrases that the run lacks. A "no" waits for the host where a "yes" does not, so most are misses."""
+    counted = {identity(outcome.case.phrase) for outcome in run.outcomes}
+    remarks = workspace.workshops.remarks(suite)
+    return [remark for remark in remarks if remark.visibility != "hidden" and identity(remark.phrase) not in counted]
+
+
 @dataclass(frozen=True)
 class Tally:
     """Of the results that guests saw."""

@@ -6,8 +6,10 @@ from functools import partial
 import streamlit as st
 
 from retrieval.catalog.records import Tool
+from retrieval.catalog.suites import Suite
 from retrieval.services.exporting import export_name, export_spec
 from retrieval.services.reporting import report_html
+from retrieval.services.workshops import uncounted
 from retrieval.tuning.runs import Run
 from retrieval.ui import place
 from retrieval.ui.speech import t
@@ -24,10 +26,12 @@ def spec_downloads(tool: Tool) -> None:
         download(f"download.{kind}", partial(export_spec, workspace, tool, kind), export_name(workspace, tool, kind))
 
 
-def report_downloads(run: Run, title: str, at: str, earlier: Run | None) -> None:
+def report_downloads(run: Run, suite: Suite, at: str, earlier: Run | None) -> None:
+    if left_out := uncounted(place.workspace(), suite, run):
+        st.warning(t("report.uncounted_help", count=len(left_out)), icon=":material/info:", width=420)
     for language in sorted(LANGUAGES, key=lambda language: language != place.language()):
         download(
             f"download.report_{language}",
-            partial(report_html, run, title, language, at, earlier),
+            partial(report_html, run, suite.name, language, at, earlier, left_out),
             f"report-{language}.html",
         )

@@ -61,7 +61,7 @@ def results_tab(suite: Suite) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
         run, number = _pick_run(suite, "suites.run")
         with st.popover(t("download.menu"), icon=":material/download:"):
-            report_downloads(run, suite.name, times[number], stored_run(workspace, suite, 1) if number > 1 else None)
+            report_downloads(run, suite, times[number], stored_run(workspace, suite, 1) if number > 1 else None)
             for kind in ("xlsx", "csv"):
                 download(f"download.{kind}", partial(results_table, run, kind, place.language()), f"results.{kind}")
     show("figures", metrics.headline(run))
@@ -141,7 +141,7 @@ def minimum_tab(agent: Agent, suite: Suite) -> None:
     if (best := curve.recommended) is None:
         st.info(t("suites.too_few_for_advice"))
     else:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
+        with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             rates = {"missed": percent(curve.missed[best].percent), "stray": percent(curve.false_matches[best].percent)}
             st.markdown(t("suites.advice", score=percent(best), **rates), width="stretch")
             if st.button(t("suites.apply", score=percent(best)), type="primary", disabled=best == agent.min_score):

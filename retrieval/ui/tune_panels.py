@@ -74,7 +74,9 @@ def overlaps_tab(agent: Agent) -> None:
             with row(f"overlap-{number}"):
                 st.markdown(f"**{percent(pair[0].score)}**", width=48)
                 for side, hit in enumerate(pair):
-                    show("item_name", hit.item, (), f"{hit.tool.name} · {hit.item.in_plain_words(place.language())[:80]}")
+                    show(
+                        "item_name", hit.item, (), f"{hit.tool.name} · {hit.item.in_plain_words(place.language())[:80]}"
+                    )
                     fix_button(hit.item.target, f"overlap-{number}-{side}")
 
 

@@ -47,7 +47,7 @@ def actions(agent: Agent, workshop: Workshop) -> None:
         with st.popover(t("workshop.report"), icon=":material/description:"):
             if runs := before_and_after(workspace, suite):
                 st.caption(t("workshop.report_help"))
-                report_downloads(runs[1], suite.name, max(workspace.suites.run_times(suite).values()), runs[0])
+                report_downloads(runs[1], suite, max(workspace.suites.run_times(suite).values()), runs[0])
             else:
                 st.caption(t("workshop.no_report"))
         new_workshop_button(agent)

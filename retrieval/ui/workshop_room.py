@@ -82,7 +82,7 @@ def _remarks(workshop: Workshop, directory: Directory) -> None:
         empty_state("workshop.nothing_yet")
         return
     waiting = [remark.phrase for remark in remarks if remark.visibility == "waiting"]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(t("workshop.list_help"), width="stretch")
         # The arguments are fixed now, so a phrase that arrives before the click is not shown unseen.
         arguments = (workspace, suite, waiting, "shown")
