@@ -85,6 +85,12 @@ def test_a_legacy_encoding_is_refused_with_advice():
         spec_from_bytes(YAML.encode("cp1256", "ignore"))
 
 
+@pytest.mark.parametrize("comment", [b"// Exported on Monday\n", b"\n/* Draft */ "])
+def test_a_comment_before_json_is_named_as_the_cause(comment):
+    with pytest.raises(RetrievalError, match="starts with a comment"):
+        spec_from_bytes(comment + b'{"openapi": "3.1.0", "paths": {"/a": {"get": {}}}}')
+
+
 def test_a_flaw_costs_only_its_own_operation():
     spec = spec_from_bytes(b"""
 openapi: 3.1.0

@@ -66,6 +66,8 @@ class Parser:
             raise RetrievalError("spec.empty")
         if opening == "<":
             raise RetrievalError("spec.html")
+        if text.lstrip().startswith(("//", "/*")):
+            raise RetrievalError("spec.comment")
         if opening not in "{[":
             return self._yaml(text)
         counted = self._values
