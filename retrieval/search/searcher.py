@@ -104,8 +104,8 @@ class Searcher:
                 chosen = self._candidates(snapshot, queries.vectors, spelling, depth)
                 entries = [snapshot.entries[position] for position in chosen.tolist()]
                 columns += [(snapshot.tool, entry) for entry in entries]
-                small = len(snapshot.entries) <= 2 * CANDIDATES
-                panel = snapshot.panel if small else Panel.of([entry.profile for entry in entries])
+                small_and_whole = len(entries) == len(snapshot.entries) <= 2 * CANDIDATES
+                panel = snapshot.panel if small_and_whole else Panel.of([entry.profile for entry in entries])
                 parts.append(strengths(queries, panel, spelling[:, chosen], scale))
             table = np.concatenate(parts, axis=1)
             # A stable sort: equal scores go by tool name, then by the spec's order.
