@@ -61,14 +61,14 @@ class Parser:
         if self._bytes > limits.MAX_BYTES:
             raise RetrievalError("spec.too_large", limit=limits.MAX_MEGABYTES)
         text = decode(content)
-        opening = text.lstrip()[:1]
+        opening = text.lstrip()[:2]
         if not opening:
             raise RetrievalError("spec.empty")
-        if opening == "<":
+        if opening[0] == "<":
             raise RetrievalError("spec.html")
-        if text.lstrip().startswith(("//", "/*")):
+        if opening in ("//", "/*"):
             raise RetrievalError("spec.comment")
-        if opening not in "{[":
+        if opening[0] not in "{[":
             return self._yaml(text)
         counted = self._values
         try:
