@@ -3,7 +3,7 @@
 import streamlit as st
 
 from retrieval.api.server import MIDDLEWARE, ROUTES
-from retrieval.ui import frame
+from retrieval.ui.common import frame
 from retrieval.ui.launch import lifespan
 
 # The sidebar's sections, each with its pages (files in pages/) and their icons.

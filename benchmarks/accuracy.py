@@ -12,7 +12,8 @@ import click
 from benchmarks import peers
 from benchmarks.common import DATA, add_tool, print_machine, print_table
 from retrieval import settings
-from retrieval.catalog.records import Case, Item, ModelChoice
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Item, ModelChoice
 from retrieval.search.scoring import Matrix
 from retrieval.services.agents import configure_agent
 from retrieval.services.editing import add_examples
@@ -40,7 +41,7 @@ class Bench:
         return list(agent_directory(self.workspace, agent).items.values())
 
     def teach(self, examples: Sequence[Case]) -> None:
-        add_examples(self.workspace, [(case.expected[0], case.phrase) for case in examples])
+        add_examples(self.workspace, [((case.expected or ())[0], case.phrase) for case in examples])
 
     def teach_half(self, agent: str, cases: Sequence[Case], examples: Sequence[Case]) -> list[float]:
         """Every second operation gets its examples. Returns the change in top-1 for that half, and the other."""
@@ -52,7 +53,7 @@ class Bench:
 
     def peer_top1(self, agent: str, cases: Sequence[Case], peer: str) -> float:
         model = peers.CHROMA_MODEL if peer == "chroma" else settings.model_name()
-        embedder = self.workspace.searcher.embedder(ModelChoice(model))
+        embedder = self.workspace.searcher.scorer(ModelChoice(model), "tuned").embedder
 
         def encode(texts: Sequence[str]) -> Matrix:
             return embedder.embed(texts, "query")
@@ -66,7 +67,9 @@ class Bench:
         scores = []
         for rival in rivals:
             firsts = zip(rival.first([case.phrase for case in in_scope]), in_scope, strict=True)
-            scores.append(Share.of(key in [target.key for target in case.expected] for key, case in firsts).percent)
+            scores.append(
+                Share.of(key in [target.key for target in case.expected or ()] for key, case in firsts).percent
+            )
         return max(score or 0.0 for score in scores)
 
 

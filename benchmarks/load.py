@@ -149,5 +149,5 @@ def room(rig: Rig) -> Iterator[Figure]:
                 return seconds(lambda: phone.post(link, data={"phrase": phrase}).raise_for_status())
 
         slowest = max(_together(guest, phrases, _GUESTS))
-    stored = len(workspace.workshops.remarks(suite))
+    stored = len(workspace.workshops.sayings(suite))
     yield f"{_GUESTS} guests submit at once", f"{stored} phrases stored; the slowest answer took {slowest:.1f} s"

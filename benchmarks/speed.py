@@ -17,13 +17,15 @@ from benchmarks.common import DATA, add_tool, print_machine, print_table
 from benchmarks.material import Phrases, spec
 from benchmarks.stopwatch import Figure, Rig, against, medians, seconds
 from retrieval import settings
-from retrieval.catalog.records import Case, Item
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Item
 from retrieval.catalog.suites import Suite
 from retrieval.search.passages import passages_of
 from retrieval.services import suites
 from retrieval.services.editing import save_wording
 from retrieval.services.evaluating import evaluate
 from retrieval.services.importing import Import, spec_from_bytes
+from retrieval.services.phrases import add_cases, suite_named
 from retrieval.services.testing import run_test
 from retrieval.services.workspaces import open_workspace
 
@@ -38,8 +40,8 @@ def _cases(rig: Rig, items: list[Item], size: int) -> list[Case]:
 
 
 def _suite(rig: Rig, agent: str, items: list[Item], size: int) -> Suite:
-    suite = suites.suite_named(rig.workspace, rig.workspace.agents.named(agent), "timed")
-    suites.add_cases(rig.workspace, suite, _cases(rig, items, size))
+    suite = suite_named(rig.workspace, rig.workspace.agents.named(agent), "timed")
+    add_cases(rig.workspace, suite, _cases(rig, items, size))
     return suite
 
 
@@ -58,7 +60,7 @@ def _phrase_by_phrase(rig: Rig, agent: str, **others: Callable[[str], object]) -
 def importing(rig: Rig) -> Iterator[Figure]:
     workspace, content = rig.workspace, spec(500, "today")
     items = spec_from_bytes(content).items
-    texts = [text for item in items for text in passages_of(item, "tuned").documents]
+    texts = [text for item in items for text in passages_of(item).documents]
     own, bare = rig.between_bare_runs(
         texts, lambda: (add_tool(workspace, content, "import", "import"), run_test(workspace, "hello", "import"))
     )

@@ -23,7 +23,7 @@ class Rig:
 
     @property
     def embedder(self) -> Embedder:
-        return self.workspace.searcher.embedder(default_model())
+        return self.workspace.searcher.scorer(default_model(), "tuned").embedder
 
     def bare(self, texts: Sequence[str]) -> Matrix:
         """`SentenceTransformer.encode` on the product's own copy, so the number format is the same.

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from retrieval.ui import agent_panels, pickers, place
-from retrieval.ui.feedback import empty_state
-from retrieval.ui.tabs import url_tabs
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.feedback import empty_state
+from retrieval.ui.common.tabs import url_tabs
+from retrieval.ui.tools import agent_panels
 
 with pickers.page_header("agents"):
     pickers.pick_agent()

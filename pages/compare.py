@@ -6,10 +6,10 @@ from retrieval.catalog.records import Wording
 from retrieval.services.evaluating import agent_directory, searchable_scope
 from retrieval.text import lines_of
 from retrieval.tuning.phrasings import compare_phrasings, explain
-from retrieval.ui import pickers, place
-from retrieval.ui.feedback import empty_state, working
-from retrieval.ui.speech import plain, show, t
-from retrieval.ui.tuning_charts import heatmap, word_chart
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.feedback import empty_state, working
+from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.improving.tuning_charts import heatmap, word_chart
 
 agent, workspace = pickers.agent_page("compare"), place.workspace()
 directory = agent_directory(workspace, agent.name)

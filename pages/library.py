@@ -4,11 +4,11 @@ import streamlit as st
 
 from retrieval.catalog.records import ALWAYS_PRESENT
 from retrieval.services.sample import add_sample
-from retrieval.ui import pickers, place
-from retrieval.ui.feedback import attempt, done, empty_state
-from retrieval.ui.importer import import_dialog, import_progress
-from retrieval.ui.schema_panel import connect_dialog
-from retrieval.ui.speech import show, t
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.feedback import attempt, done, empty_state
+from retrieval.ui.common.localise import show, t
+from retrieval.ui.tools.importer import import_dialog, import_progress
+from retrieval.ui.tools.schema_panel import connect_dialog
 
 workspace = place.workspace()
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from retrieval.ui import pickers, place
-from retrieval.ui.live_request import live_request
-from retrieval.ui.phrase_box import default_chips, phrase_box
-from retrieval.ui.results import show_answer
-from retrieval.ui.speech import show, t
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.localise import show, t
+from retrieval.ui.testing.live_request import live_request
+from retrieval.ui.testing.phrase_box import default_chips, phrase_box
+from retrieval.ui.testing.results import show_answer
 from retrieval.views import percent
 
 agent = pickers.agent_page("playground")

@@ -1,8 +1,9 @@
 """The presenter view."""
 
-from retrieval.ui import pickers, stage
-from retrieval.ui.feedback import empty_state
-from retrieval.ui.phrase_box import phrase_box
+from retrieval.ui.common import pickers
+from retrieval.ui.common.feedback import empty_state
+from retrieval.ui.sharing import stage
+from retrieval.ui.testing.phrase_box import phrase_box
 
 pickers.default_agent()
 agent = pickers.current_agent()
@@ -12,3 +13,4 @@ if answer := phrase_box(agent, None, []):
     stage.show_on_stage(answer, suite)
 else:
     empty_state("present.empty")
+stage.focus_box()

@@ -2,10 +2,14 @@
 
 import streamlit as st
 
-from retrieval.ui import pickers, place, suite_phrases, suite_results
-from retrieval.ui.feedback import empty_state
-from retrieval.ui.speech import t
-from retrieval.ui.tabs import url_tabs
+from retrieval.services.suites import run_subject, start_run
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.feedback import empty_state
+from retrieval.ui.common.grid import has_unsaved
+from retrieval.ui.common.localise import t
+from retrieval.ui.common.progress import follow
+from retrieval.ui.common.tabs import url_tabs
+from retrieval.ui.testing import suite_phrases, suite_results
 
 with pickers.page_header("suites"):
     pickers.pick_agent()
@@ -17,16 +21,18 @@ if chosen is None:
         suite_phrases.new_suite_button(agent)
     st.stop()
 
-suite, count = chosen, len(place.workspace().suites.cases(chosen))
+suite, count = chosen, place.workspace().cases.count(chosen)
 with st.container(horizontal=True):
     running = st.button(
         t("suites.run_all", count=count), type="primary", icon=":material/play_arrow:", disabled=not count
     )
     suite_phrases.new_suite_button(agent)
-with st.container():
-    if running:
-        place.put(tab=None if place.get("tab") == "phrases" else place.get("tab"))
-        suite_results.run_now(agent, suite)
+if running:
+    place.put(tab=None if place.get("tab") == "phrases" else place.get("tab"))
+    start_run(place.workspace(), agent, suite)
+if has_unsaved(suite.id) and (running or place.get("tab") != "phrases"):
+    st.warning(t("suites.unsaved"), icon=":material/edit_note:")
+follow(run_subject(suite), "suites.running")
 tabs = {
     "results": lambda: suite_results.results_tab(suite),
     "changes": lambda: suite_results.changes_tab(suite),

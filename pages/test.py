@@ -1,7 +1,7 @@
 """A tool, opened from an agent."""
 
-from retrieval.ui import pickers
-from retrieval.ui.tool_tabs import tool_tabs
+from retrieval.ui.common import pickers
+from retrieval.ui.testing.tool_tabs import tool_tabs
 
 with pickers.page_header("test"):
     pickers.pick_agent()

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from retrieval.ui import place
-from retrieval.ui.speech import literal, t
-from retrieval.ui.tool_tabs import tool_tabs
+from retrieval.ui.common import place
+from retrieval.ui.common.localise import literal, t
+from retrieval.ui.testing.tool_tabs import tool_tabs
 
 if not place.get("tool"):
     place.go("library")

@@ -1,7 +1,8 @@
 """Tuning descriptions, and taking the result away."""
 
-from retrieval.ui import pickers, tune_panels
-from retrieval.ui.tabs import url_tabs
+from retrieval.ui.common import pickers
+from retrieval.ui.common.tabs import url_tabs
+from retrieval.ui.improving import tune_panels
 
 agent = pickers.agent_page("tune")
 tabs = {

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from retrieval.ui import pickers, workshop_desk, workshop_room
-from retrieval.ui.feedback import empty_state
+from retrieval.ui.common import pickers
+from retrieval.ui.common.feedback import empty_state
+from retrieval.ui.sharing import workshop_desk, workshop_room
 
 with pickers.page_header("workshop"):
     pickers.pick_agent()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from retrieval.catalog import transfer
+from retrieval.services.deleting import workspace_file
 from retrieval.services.sample import add_sample
 from retrieval.services.workspaces import (
     create_workspace,
@@ -11,10 +11,11 @@ from retrieval.services.workspaces import (
     open_from_file,
     open_workspace,
 )
-from retrieval.ui import pickers, place
-from retrieval.ui.downloads import download
-from retrieval.ui.feedback import attempt, confirm
-from retrieval.ui.speech import literal, plain, t
+from retrieval.ui.common import pickers, place
+from retrieval.ui.common.downloads import download
+from retrieval.ui.common.feedback import attempt, confirm
+from retrieval.ui.common.localise import literal, plain, t
+from retrieval.ui.tools.eraser import erase_dialog
 
 workspace, current = place.workspace(), place.get("workspace")
 
@@ -30,7 +31,9 @@ with st.container(border=True):
     st.subheader(literal(current) if current else t("workspaces.main"), anchor=False)
     st.caption(t("workspaces.download_help"))
     with st.container(horizontal=True):
-        download("workspaces.download", lambda: transfer.to_file(workspace.database), "workspace.sqlite")
+        download("workspaces.download", lambda: workspace_file(workspace), "workspace.sqlite")
+        if st.button(t("erase.title"), icon=":material/ink_eraser:"):
+            erase_dialog()
         if current and st.button(t("common.delete"), icon=":material/delete:"):
             confirm(t("common.delete"), t("workspaces.delete_warning", name=current), delete_current)
 

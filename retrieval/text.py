@@ -1,9 +1,9 @@
 """Text as people type it: what is storable, what counts as the same phrase, and the limits."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
+from retrieval.arabic import INVISIBLE, fold, is_arabic, standardise
 from retrieval.errors import RetrievalError
 
 MAX_PHRASE = 2_000
@@ -11,11 +11,7 @@ MAX_NAME = 80
 MAX_DESCRIPTION = 20_000
 MAX_EXAMPLES = 500
 
-ARABIC_WORD = re.compile("[\u0621-\u064a\u0671-\u06d3]+")
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_INVISIBLE = "\u061c\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-_DECORATION = re.compile(f"[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640{_INVISIBLE}]")
-_LETTER_FORMS = str.maketrans("أإآٱىیةؤئک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "ااااييهويك01234567890123456789")
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[\W_]+")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?؟])\s+|\n| \| ")
 
@@ -27,22 +23,12 @@ def clean(text: str) -> str:
 
 def visible(text: str) -> str:
     """One line, without the direction marks that copying out of an Arabic document brings along."""
-    return " ".join(re.sub(f"[{_INVISIBLE}]", "", clean(text)).split())
-
-
-def fold(text: str) -> str:
-    """One spelling for all the ways in which the same Arabic is typed or transcribed."""
-    text = _DECORATION.sub("", unicodedata.normalize("NFKC", text)).translate(_LETTER_FORMS)
-    text = " ".join(text.split())
-    end = len(text)
-    while end and unicodedata.category(text[end - 1])[0] in "PZ":
-        end -= 1
-    return text[:end]
+    return " ".join(re.sub(f"[{INVISIBLE}]", "", clean(text)).split())
 
 
 def identity(phrase: str) -> str:
-    """Equal for two phrases that differ only in spelling, case and punctuation."""
-    folded = fold(phrase).casefold()
+    """Equal for two phrases that are the same to the search. Every rule about "the same phrase" uses this."""
+    folded = fold(standardise(phrase)).casefold()
     return " ".join(re.findall(r"\w+", folded)) or folded
 
 
@@ -60,10 +46,6 @@ def words_of(identifier: str) -> list[str]:
 
 def split_sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_BREAK.split(text) if (sentence := " ".join(part.split()))]
-
-
-def is_arabic(text: str) -> bool:
-    return sum(map(len, ARABIC_WORD.findall(text))) * 3 > sum(map(str.isalpha, text))
 
 
 def in_language(text: str, language: str) -> str:

@@ -10,11 +10,13 @@ from hypothesis import HealthCheck, settings
 
 from retrieval.catalog.database import FILE_NAME
 from retrieval.cli.main import main
+from retrieval.search.encoder import Encoders
+from retrieval.services import workspaces
 from retrieval.services.sample import add_sample
 from retrieval.services.workspaces import Workspace, open_from_file, open_workspace
 from retrieval.settings import FAST_MODEL
 from tests.servers import postgres_server
-from tests.support import PASSWORD, dashboard
+from tests.support import PASSWORD, WordCounter, dashboard
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -42,10 +44,27 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "workspace"
 
 
+@pytest.fixture(autouse=True)
+def encoders(request, monkeypatch):
+    """Under the mark `no_model`, workspaces get a stand-in that only compares words."""
+    if request.node.get_closest_marker("no_model"):
+        monkeypatch.setattr(workspaces, "ENCODERS", Encoders(lambda model: WordCounter()))
+    return workspaces.ENCODERS
+
+
+@pytest.fixture(scope="session")
+def bare_sample_file(tmp_path_factory):
+    workspace = open_workspace(folder=tmp_path_factory.mktemp("bare"))
+    add_sample(workspace)
+    workspace.database.copy_to(file := tmp_path_factory.mktemp("packed") / FILE_NAME)
+    return file
+
+
 @pytest.fixture
-def workspace(folder, sample_file):
+def workspace(folder, request):
     folder.mkdir()
-    shutil.copy(sample_file, folder)
+    bare = request.node.get_closest_marker("no_model")
+    shutil.copy(request.getfixturevalue("bare_sample_file" if bare else "sample_file"), folder)
     opened = open_workspace()
     opened.database.share()
     yield opened

@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import threading
 import time
+import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pytest
 
 from retrieval.services.editing import find_item
@@ -27,6 +30,29 @@ PASSWORD = "كلمة سر + & 1"
 MARKUP = "=1+1 <b>bold</b> ![x](https://img.invalid/x.png) :red[hi] $5 and $6 %{x}"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public specs in ../shared are not here")
+
+
+class WordCounter:
+    """An encoder for tests of logic: texts are alike as far as they share words."""
+
+    state = "ready"
+
+    def load(self):
+        self.state = "ready"
+
+    def unload(self):
+        self.state = "idle"
+
+    def identity(self, role):
+        return "words"
+
+    def encode(self, texts, role):
+        self.load()
+        vectors = np.full((len(texts), 256), 1e-3, np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in re.findall(r"\w+", text.lower()):
+                vector[zlib.crc32(word.encode()) % 256] += 1
+        return vectors
 
 
 def missing_program(reason):

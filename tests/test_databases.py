@@ -12,12 +12,12 @@ import pytest
 from sqlalchemy import NullPool, create_engine
 
 from retrieval import Retriever
+from retrieval.arabic import is_arabic
 from retrieval.catalog import transfer
 from retrieval.catalog.records import Wording
 from retrieval.services import databases
 from retrieval.services.editing import add_examples, save_wording, set_state
 from retrieval.sources.databases import reader
-from retrieval.text import is_arabic
 from tests.servers import POSTGRES_PASSWORD
 from tests.support import free_port, item_of
 

@@ -10,7 +10,7 @@ from retrieval import Retriever
 from retrieval.catalog import transfer
 from retrieval.catalog.records import ModelChoice
 from retrieval.search import remote_model
-from retrieval.search.encoder import encoder_for
+from retrieval.services.workspaces import ENCODERS
 from retrieval.settings import FAST_MODEL
 from tests.support import loopback_server, scores
 
@@ -29,7 +29,7 @@ def endpoint(workspace, cli, monkeypatch):
         state.sizes.append(len(texts))
         if state.faults:
             return state.faults.pop()(request)
-        vectors = encoder_for(ModelChoice(FAST_MODEL)).encode(texts, "query").tolist()
+        vectors = ENCODERS.of(ModelChoice(FAST_MODEL)).encode(texts, "query").tolist()
         rows = [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]
         return request.reply(200, json.dumps({"data": rows[::-1]}).encode(), **JSON)
 
@@ -68,7 +68,7 @@ def test_it_ranks_as_the_model_does_here_with_retries_and_no_key_stored(endpoint
 
 def test_an_outage_is_never_no_match(endpoint, workspace, cli, monkeypatch):
     Retriever("courier").search("warm")
-    client = encoder_for(workspace.agents.named("courier").model)._client
+    client = ENCODERS.of(workspace.agents.named("courier").model)._client
     monkeypatch.setattr(client, "timeout", 0.2)
     for faults, words in [
         ([status(500)] * (remote_model.RETRIES + 1), "status 500"),

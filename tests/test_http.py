@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from retrieval import Retriever
-from retrieval.catalog.records import Case
+from retrieval.catalog.phrases import Case
 from retrieval.services.evaluating import evaluate
 from retrieval.services.importing import spec_from_bytes
 from retrieval.services.testing import run_test

@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as some
-from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, label_ranking_average_precision_score, top_k_accuracy_score
 
-from retrieval.catalog.records import Case, Target
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Target
 from retrieval.tuning import metrics
 from retrieval.tuning.comparison import Comparison, compare, trend
 from retrieval.tuning.metrics import Share
@@ -54,13 +52,11 @@ def test_the_figures_equal_scikit_learns(seed):
     }
 
 
-@given(some.integers(0, 300), some.integers(1, 300))
-def test_intervals_and_the_paired_test_equal_scipys(one, other):
-    test = binomtest(one, one + other)
-    assert Share(one, one + other).interval == pytest.approx(
-        [100 * end for end in test.proportion_ci(method="wilson")], abs=1e-4
-    )
-    assert Comparison(Share(0, 1), Share(0, 1), [None] * one, [None] * other, 0).p_value == pytest.approx(test.pvalue)
+def test_intervals_and_the_paired_test_give_the_textbook_values():
+    assert Share(81, 263).interval == pytest.approx((25.53, 36.62), abs=0.01)  # Newcombe, 1998.
+    assert Share(0, 20).interval == pytest.approx((0, 16.11), abs=0.01)
+    one_of_ten = 2 * (1 + 10) / 2**10
+    assert Comparison(Share(0, 1), Share(0, 1), [None] * 9, [None], 0).p_value == pytest.approx(one_of_ten)
 
 
 def test_a_phrase_that_is_an_example_counts_nowhere():

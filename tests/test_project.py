@@ -1,32 +1,24 @@
 """The project's own shape: its sentences, its layers and its wheel."""
 
-import ast
+import pickle
 import re
 import string
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
+import click
 import httpx
-import pytest
 
 import retrieval
-from retrieval.text import ARABIC_WORD
-from retrieval.words import sentences
+from retrieval.arabic import ARABIC_WORD
+from retrieval.cli.main import cli
+from retrieval.errors import NotFoundError
+from retrieval.words import message, sentences
 from tests.support import ROOT, dashboard
 
 SOURCES = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "retrieval").rglob("*.py")]
-BELOW = {
-    "catalog": set(),
-    "sources": {"catalog"},
-    "search": {"catalog"},
-    "tuning": {"catalog", "search"},
-    "services": {"catalog", "search", "tuning", "sources", "views"},
-    "views": set(),
-    "api": {"catalog", "search", "services", "views"},
-    "ui": {"catalog", "search", "tuning", "sources", "services", "views"},
-    "cli": {"catalog", "search", "tuning", "sources", "services", "ui"},
-}
 
 
 def placeholders(template):
@@ -52,20 +44,37 @@ def test_the_code_and_the_catalog_name_the_same_sentences():
     ] == []
 
 
-@pytest.mark.parametrize("layer", BELOW)
-def test_imports_point_one_way(layer):
-    imported = set()
-    for file in (ROOT / "retrieval" / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                imported |= {f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names}
-    layers = {name.split(".")[1] for name in imported if name.startswith("retrieval.")} & BELOW.keys()
-    assert layers - {layer} <= BELOW[layer]
-    assert layer == "ui" or not any(name.startswith("streamlit") for name in imported)
+def test_imports_point_one_way():
+    ran = subprocess.run(
+        [Path(sys.executable).with_name("lint-imports"), "--no-cache"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stdout
 
 
-def test_the_public_names_are_the_documented_ones():
-    assert retrieval.__all__ == ["PresentTool", "Result", "RetrievalError", "Retriever", "Row"]
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{prefix}{name} ")
+        else:
+            yield f"{prefix}{name}", command
+
+
+def test_the_public_surface_is_the_documented_one():
+    page = (ROOT / "docs" / "interface.md").read_text(encoding="utf-8")
+    names = re.search(r"The public names are (.+?)\.", page, re.S)[1]
+    assert sorted(re.findall(r"`(\w+)`", names)) == retrieval.__all__
+    for name, command in commands(cli):
+        rows = " ".join(line for line in page.splitlines() if re.match(rf"\| `{name}[ `]", line))
+        options = {option.opts[0] for option in command.params if isinstance(option, click.Option)} - {"--json"}
+        assert rows, name
+        assert [option for option in options if option not in rows and "`evaluate`'s options" not in rows] == [], name
+
+
+def test_an_error_survives_pickling():
+    error = NotFoundError("table.bad_rows", message("table.row", row="2", problem=message("table.empty")))
+    for own in (error, NotFoundError("input.unknown_tool", name="a", nearest="b")):
+        copy = pickle.loads(pickle.dumps(own))
+        assert (type(copy), str(copy), copy.message) == (NotFoundError, str(own), own.message)
 
 
 def test_the_wheel_installs_one_name_and_serves_from_any_folder(tmp_path, folder):

@@ -94,11 +94,11 @@ def test_a_killed_import_leaves_the_old_tool_whole(workspace, cli, file, name, p
         [*COMMAND, "import", file(spec_of(many_operations(900))), "--tool", name, "--agent", "courier"]
     )
     wait_until(lambda: any(tool.progress is not None and tool.progress >= progress for tool in workspace.tools.all()))
-    assert not workspace.settle_imports()  # While it lives, nobody else closes it.
+    assert not workspace.settle_jobs()  # While it lives, nobody else closes it.
     process.kill()
     process.wait()
 
-    assert workspace.settle_imports()
+    assert workspace.settle_jobs()
     shown = {tool["name"]: tool for tool in cli("agent", "show", "courier", "--json").json["tools"]}[name]
     assert (shown["status"], "interrupted" in shown["reason"]) == ("failed" if name == "fresh" else "ready", True)
     assert workspace.items.of(workspace.tools.named("parcels")) == before

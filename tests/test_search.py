@@ -1,44 +1,57 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
 from retrieval import RetrievalError, Retriever
-from retrieval.catalog.records import Facts, Item, ModelChoice, Wording
-from retrieval.search import lexical
-from retrieval.search.arabic import standardise
-from retrieval.search.encoder import encoder_for
-from retrieval.search.index import index_at
+from retrieval.arabic import standardise
+from retrieval.catalog.facts import Operation
+from retrieval.catalog.records import Item, ModelChoice, Wording
 from retrieval.search.passages import MAX_PROSE, boilerplate_of, passages_of
-from retrieval.search.scoring import Queries, strengths
 from retrieval.services.agents import configure_agent
 from retrieval.services.editing import add_examples, save_wording
 from retrieval.services.testing import run_test
+from retrieval.services.workspaces import ENCODERS
 from retrieval.settings import FAST_MODEL
 from tests.support import CANCEL, SEAT, import_tool, item_of, many_operations, scores, spec_of
 
 PHRASES = ["show me the bills in Cairo", "امسح صور مكتب عمان", "book a lesson", "who works nights", "Audit vehicles"]
 
 
-def test_chroma_and_the_ranking_agree_with_exact_numpy(workspace):
+def test_chroma_and_the_ranking_agree_with_a_search_of_everything(workspace):
+    import_tool(workspace, spec_of(many_operations(400)), "big", "big")
+    agent = configure_agent(workspace, workspace.agents.named("big"), scoring="plain")
+    scope, encoder = workspace.searcher.scope("big"), ENCODERS.of(agent.model)
+    texts = many_operations(400)
+    documents = scope.scorer.embedder.embed(list(texts.values()), "document").astype(float)
+    assert documents[7] @ normalize(encoder.encode([texts["GET /things/7"]], "document"))[0] > 0.999
+    for phrase, batched in zip(PHRASES, workspace.searcher.rank(scope, PHRASES), strict=True):
+        cosines = cosine_similarity(scope.scorer.embedder.embed([phrase], "query"), documents)[0]
+        best = [(list(texts)[n], round(100 * cosines[n])) for n in np.argsort(-cosines)[:10]]
+        for ranking in (batched, workspace.searcher.rank(scope, [phrase])[0]):
+            assert [(hit.item.key, hit.score) for hit in ranking.hits] == best
+
+
+def test_the_candidates_lose_nothing_that_scoring_every_operation_finds(workspace):
     import_tool(workspace, spec_of(many_operations(400)), "big", "big")
     scope = workspace.searcher.scope("big")
-    snapshot, embedder = scope.snapshots[0], workspace.searcher.embedder(scope.agent.model)
-    keys, scale = np.array(list(snapshot.positions)), embedder.scale("tuned")
-    centres = np.stack([entry.profile.centre for entry in snapshot.entries])
-    in_a_batch = workspace.searcher.rank(scope, PHRASES)
-    for phrase, batched in zip(PHRASES, in_a_batch, strict=True):
-        query = scale.queries(embedder.embed([standardise(phrase)], "query"))
-        assert index_at(None).nearest(snapshot, query, 10) == set(keys[np.argsort(-centres @ query[0])[:10]])
+    for phrase, whole in zip(PHRASES, workspace.searcher.rank(scope, PHRASES, depth=400), strict=True):
+        assert workspace.searcher.rank(scope, [phrase])[0].hits == whole.hits[:10]
 
-        asked = Queries(query, lexical.stack([lexical.letters_of(standardise(phrase))]), [False])
-        spelling = (asked.letters @ snapshot.letters).toarray()
-        exact = strengths(asked, snapshot.panel, spelling, scale)[0]
-        alone = workspace.searcher.rank(scope, [phrase])[0]
-        assert [hit.item.key for hit in alone.hits] == list(keys[np.argsort(-exact, kind="stable")[:10]])
-        assert [(hit.item, hit.score) for hit in alone.hits] == [(hit.item, hit.score) for hit in batched.hits]
+
+def test_callers_who_share_a_batch_get_their_own_vectors():
+    encoder = ENCODERS.of(ModelChoice(FAST_MODEL))
+    batches = [list(many_operations(60).values())[n * 7 : n * 7 + 1 + n % 3] for n in range(8)]
+    alone = [normalize(encoder.encode(texts, "query")) for texts in batches]
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda texts: normalize(encoder.encode(texts, "query")), batches * 3))
+    for own, shared in zip(alone * 3, together, strict=True):
+        assert (own * shared).sum(axis=1).min() > 0.999
 
 
 def test_plain_scoring_is_the_models_own_cosine(workspace):
@@ -46,7 +59,7 @@ def test_plain_scoring_is_the_models_own_cosine(workspace):
     add_examples(workspace, [(item_of(workspace, "parcels", "findBranch").target, "What does postage cost?")])
     row = Retriever("courier").search("What does postage cost?").results[0]
     texts = ["What does postage cost?", f"{row.summary} {row.description}"]
-    phrase, document = encoder_for(agent.model)._model.encode(texts, normalize_embeddings=True)
+    phrase, document = ENCODERS.of(agent.model)._model.encode(texts, normalize_embeddings=True)
     assert (row.key, agent.min_score, row.matches_itself) == ("GET /rates", 83, False)
     assert row.score == pytest.approx(100 * float(phrase @ document), abs=1.1)  # Rounding, and bfloat16 where it runs.
 
@@ -91,7 +104,7 @@ def test_an_example_carries_its_phrase_and_moves_no_other_operation(workspace):
 
 
 def test_only_what_changed_is_embedded(workspace):
-    embedder = workspace.searcher.embedder(ModelChoice(FAST_MODEL))
+    embedder = workspace.searcher.scorer(ModelChoice(FAST_MODEL), "tuned").embedder
     run_test(workspace, "Cancel my booking", "airline")
     start = embedder.encoded
     import_tool(workspace, workspace.tools.spec(workspace.tools.named("flights")), "flights")
@@ -99,7 +112,7 @@ def test_only_what_changed_is_embedded(workspace):
     assert embedder.encoded == start
     edited = save_wording(workspace, item_of(workspace, "flights", CANCEL), Wording("Void a reservation"))
     run_test(workspace, "Cancel my booking", "airline")
-    assert embedder.encoded - start == len(passages_of(edited, "tuned").documents)
+    assert embedder.encoded - start == len(passages_of(edited).documents)
 
 
 def test_arabic_examples_are_a_handicap_mostly_for_arabic_phrases(workspace):
@@ -114,7 +127,7 @@ def test_arabic_examples_are_a_handicap_mostly_for_arabic_phrases(workspace):
 
 
 def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_path):
-    folder = shutil.copytree(encoder_for(ModelChoice(FAST_MODEL))._folder, tmp_path / "model")
+    folder = shutil.copytree(ENCODERS.of(ModelChoice(FAST_MODEL))._folder, tmp_path / "model")
     (folder / "config_sentence_transformers.json").write_text('{"prompts": {"query": "Q: ", "passage": "P: "}}')
     before = scores(Retriever("airline").search("where is my order", tool="parcels"))
     agent = configure_agent(workspace, workspace.agents.named("courier"), model=ModelChoice(str(folder)))
@@ -123,7 +136,7 @@ def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_pat
     assert own.matched and scores(own) != before
     assert not Retriever("courier").search("who painted the Mona Lisa").matched
     assert scores(Retriever("airline").search("where is my order", tool="parcels")) == before
-    encoder = encoder_for(agent.model)
+    encoder = ENCODERS.of(agent.model)
     for role, prompt in (("query", "Q: "), ("document", "P: ")):
         assert np.allclose(encoder.encode(["x"], role), encoder._model.encode(["x"], prompt=prompt), atol=1e-3)
 
@@ -139,13 +152,13 @@ def test_code_in_a_model_folder_is_not_run(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with pytest.raises(RetrievalError):
-        encoder_for(ModelChoice(str(tmp_path))).load()
+        ENCODERS.of(ModelChoice(str(tmp_path))).load()
     assert not (tmp_path / "ran").exists()
 
 
 def documents(summary="", description="", boilerplate=frozenset(), **facts):
-    item = Item("GET /x", Wording(summary, description), Facts(**{"method": "GET", "path": "/x"} | facts))
-    return passages_of(item, "tuned", boilerplate)
+    item = Item("GET /x", Wording(summary, description), Operation(**{"method": "GET", "path": "/x"} | facts))
+    return passages_of(item, boilerplate)
 
 
 def test_markup_is_stripped():

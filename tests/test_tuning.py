@@ -3,13 +3,15 @@
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 from retrieval import RetrievalError, Retriever
-from retrieval.catalog.records import Case, Wording
+from retrieval.catalog.records import Wording
 from retrieval.services import suites
-from retrieval.services.editing import add_examples, save_wording
-from retrieval.services.evaluating import agent_directory, evaluate
+from retrieval.services.deleting import delete_tool
+from retrieval.services.editing import add_examples, locked_identities, save_wording
+from retrieval.services.evaluating import evaluate
 from retrieval.services.sample import DATA
 from retrieval.text import identity
 from retrieval.tuning.advice import overlaps
@@ -44,17 +46,17 @@ def test_a_run_is_kept_with_its_settings_and_stores_no_last_run(workspace):
     suite = workspace.suites.of(agent.id)[0]
     first = run_all(workspace, "courier")
     number = suites.run_suite(workspace, agent, suite)
-    workspace.agents.change(agent, own_min_score=90)
-    workspace.tools.delete(workspace.tools.named("parcels"))
-    assert suites.stored_run(workspace, suite, number) == first
     assert workspace.agents.last_runs(agent) == {}
+    workspace.agents.change(agent, own_min_score=90)
+    delete_tool(workspace, workspace.tools.named("parcels"))
+    assert suites.stored_run(workspace, suite, number) == first
 
 
 def test_a_suggestion_does_what_it_says_and_spares_locked_phrases(workspace):
     agent = workspace.agents.named("courier")
     found = suites.suggestions(workspace, agent)
     named = {identity(phrase) for own in found for phrase in (own.phrase, *own.fixes, *own.breaks)}
-    assert found and not named & workspace.suites.locked_phrases()
+    assert found and not named & locked_identities(workspace)
 
     before = run_all(workspace, "courier")
     add_examples(workspace, [(found[0].target, found[0].phrase)])
@@ -71,17 +73,6 @@ def test_a_locked_phrase_cannot_become_an_example(workspace):
     case = next(case for case in suites.all_cases(workspace, workspace.agents.named("courier")) if case.locked)
     with pytest.raises(RetrievalError, match="locked"):
         add_examples(workspace, [(case.expected[0], case.phrase.upper() + "!")])
-
-
-def test_editing_the_table_keeps_what_someone_else_added(workspace):
-    suite = workspace.suites.add(workspace.agents.named("airline"), "mine")
-    directory = agent_directory(workspace, "airline")
-    suites.save_case(workspace, suite, Case("first", ()))
-    seen = workspace.suites.cases(suite)
-    suites.save_case(workspace, suite, Case("theirs", ()))
-    rows = [{"phrase": "first", "expected": CANCEL, "group": None, "locked": True}]
-    suites.save_table(workspace, suite, seen, rows, directory)
-    assert workspace.suites.cases(suite) == [Case("first", (directory.target(CANCEL),), "", True), Case("theirs", ())]
 
 
 def test_the_closest_pair_is_found_across_tools(workspace):
@@ -134,3 +125,13 @@ def test_each_sample_suite_has_every_dialect_and_out_of_scope_phrases(workspace,
         "English",
     }
     assert sum(row["expected"] == "none" for row in rows) >= 5
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.xlsx"])
+def test_the_results_file_holds_every_row(workspace, cli, file, tmp_path, name):
+    table = file(f"phrase,expected\nCancel my booking,{CANCEL}\n{MARKUP},{SEAT}\n")
+    rows = cli("evaluate", table, "--agent", "airline", "--results", tmp_path / name, "--json").json["rows"]
+    written = (pd.read_csv if name.endswith("csv") else pd.read_excel)(tmp_path / name)
+    assert [phrase.lstrip("'") for phrase in written["Phrase"]] == ["Cancel my booking", MARKUP]
+    assert list(written["Came first"]) == [row["ranked"][0] for row in rows]
+    assert list(written["Top score"]) == [row["top_score"] for row in rows]

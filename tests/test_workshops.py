@@ -12,7 +12,7 @@ from retrieval.services import workshops
 from retrieval.services.access import guest_addresses
 from retrieval.services.editing import add_examples, save_wording
 from retrieval.services.guests import Room
-from retrieval.services.reporting import report_html
+from retrieval.services.reporting import suite_report, workshop_report
 from retrieval.tuning.comparison import compare
 from tests.support import CANCEL, MARKUP, RETURNS, item_of
 
@@ -68,7 +68,7 @@ def test_a_closed_link_never_works_again(room, link):
     for is_open in (False, True):
         workshops.set_open(room.workspace, room.workshop.suite, is_open)
         assert guest.post(link, data={"phrase": "hello"}).status_code == guest.get(link).status_code == 404
-    assert room.workspace.workshops.remarks(room.workshop.suite) == []
+    assert room.workspace.workshops.sayings(room.workshop.suite) == []
 
 
 def test_phrases_are_limited_in_length_and_rate_and_none_is_lost(room, link):
@@ -82,60 +82,84 @@ def test_phrases_are_limited_in_length_and_rate_and_none_is_lost(room, link):
     assert refused.status_code == 400 and "x" * 301 in refused.text
     assert guest.post(link, data={"phrase": "x" * 70_000}).status_code == 413
     assert [guest.post(link, data={"phrase": "again"}).status_code for _ in range(11)] == [200] * 10 + [429]
-    assert len(room.workspace.workshops.remarks(room.workshop.suite)) == 18
+    assert len(room.workspace.workshops.sayings(room.workshop.suite)) == 9  # A guest's repeats are one.
 
 
-def test_the_suite_follows_guests_and_the_host(workspace):
+def case_of(room, phrase):
+    return next(case for case in room.workspace.cases.of(room.workshop.suite, hidden=True) if case.phrase == phrase)
+
+
+def show_all(room):
+    workshops.show_waiting(
+        room.workspace, [case.id for case in room.workspace.cases.of(room.workshop.suite, hidden=True)]
+    )
+
+
+def tally(room):
+    _, run = workshops.room_runs(room.workspace, room.workshop.suite)
+    return len(run.outcomes), len(run.counted) - len(run.failures), len(run.failures)
+
+
+@pytest.mark.no_model
+def test_a_phrase_has_one_verdict_and_the_host_has_the_last_word(workspace):
     room = open_room(workspace)
+    for guest, phrase, approved in (
+        ("a", "Cancel my booking", True),
+        ("b", "cancel my booking!", True),
+        ("c", "Cancel my booking", False),
+        ("a", "Change my seat", False),
+    ):
+        room.judge(room.say(phrase, guest, ""), approved)
+    assert tally(room) == (0, 0, 0)
+    show_all(room)
+    cancel = case_of(room, "Cancel my booking")
+    assert (tally(room), cancel.count, [target.key for target in cancel.expected]) == ((2, 1, 1), 3, [CANCEL])
+
+    workshops.run_again(workspace, room.workshop)
+    assert tally(room) == (2, 1, 1)
+    workshops.set_expected(workspace, cancel.id, ())
+    room.judge(room.say("Cancel my booking", "d", ""), True)
+    assert (tally(room), case_of(room, "Cancel my booking").expected) == ((2, 0, 2), ())
+
+
+@pytest.mark.no_model
+def test_a_hidden_phrase_stays_hidden_and_no_download_holds_it(workspace):
+    room, secret = open_room(workspace), "I am Huda, passport K1234567"
     suite = room.workshop.suite
+    for phrase in (secret, "Cancel my booking"):
+        room.judge(room.say(phrase, "a", ""), True)
+    show_all(room)
+    room.judge(room.say("still waiting", "a", ""), True)
+    number = workshops.run_again(workspace, room.workshop)
+    workshops.set_visibility(workspace, hidden := case_of(room, secret).id, "hidden")
 
-    def expectations():
-        return {case.phrase: [target.key for target in case.expected] for case in workspace.suites.cases(suite)}
-
-    room.judge(room.say("Cancel my booking", "", ""), True)
-    room.judge(room.say("Change my seat", "", ""), False)
-    assert expectations() == {"Cancel my booking": [CANCEL]}
-    workshops.set_expected(workspace, suite, "Change my seat", ())
-    room.judge(room.say("change my seat!", "", ""), True)
-    workshops.set_visibility(workspace, suite, ["Cancel my booking"], "hidden")
-    assert expectations() == {"Change my seat": []}
-    assert workshops.Tally.of(workspace.workshops.remarks(suite)) == workshops.Tally(2, 1, 1)
-    workshops.set_visibility(workspace, suite, ["Cancel my booking"], "shown")
-    assert len(expectations()) == 2
+    workspace.workshops.change(suite, moderated=False)
+    Room(workspace, workspace.workshops.on(suite)).say(secret.upper(), "b", "")
+    workshops.show_waiting(workspace, [hidden])
+    assert (case_of(room, secret).visibility, tally(room)) == ("hidden", (1, 1, 0))
+    for report in (workshop_report(workspace, suite, "en"), suite_report(workspace, suite, "en", number, None)):
+        assert b"Cancel my booking" in report and b"Huda" not in report and b"still waiting" not in report
 
 
 @pytest.mark.parametrize(("language", "direction"), [("en", "ltr"), ("ar", "rtl")])
 def test_the_report_shows_an_honest_before_and_after(workspace, language, direction):
     room, item = open_room(workspace, "courier"), item_of(workspace, "parcels", "POST /rma")
     suite, fixed, taught = room.workshop.suite, "Can I get a refund for something I bought", "أبغى أرد الغرض"
-    for phrase in (fixed, taught, MARKUP, "something rude"):
+    for phrase in (fixed, taught, MARKUP):
         room.say(phrase, "", "")
-        workshops.set_expected(workspace, suite, phrase, (item.target,))
+        workshops.set_expected(workspace, case_of(room, phrase).id, (item.target,))
+    room.say("the box smells of fish", "", "")
+    show_all(room)
     save_wording(workspace, item, Wording("Return an item", RETURNS))
     add_examples(workspace, [(item.target, taught)])
     workshops.run_again(workspace, room.workshop)
-    workshops.set_visibility(workspace, suite, ["something rude"], "hidden")
 
-    before, after = workshops.before_and_after(workspace, suite)
-    change = compare(before, after)
+    change = compare(*workshops.room_runs(workspace, suite))
     assert ([new.case.phrase for _, new in change.fixed], change.left_out) == ([fixed], 1)
-    report = report_html(after, MARKUP, language, None, before).decode()
-    assert all(text in report for text in (f'dir="{direction}"', "Create RMA", RETURNS, fixed, "&lt;b&gt;bold"))
-    assert "rude" not in report and not re.search(r"<script|<img|<link|<b>bold|url\((?!data:)", report)
-
-
-def test_the_report_owns_up_to_phrases_that_its_figures_lack(workspace):
-    room, judged, unjudged = open_room(workspace, "courier"), "Cancel my order", "the box smells of fish"
-    suite = room.workshop.suite
-    for phrase in (judged, unjudged, "something rude"):
-        room.say(phrase, "", "")
-    workshops.set_expected(workspace, suite, judged, ())
-    workshops.set_visibility(workspace, suite, ["something rude"], "hidden")
-    workshops.run_again(workspace, room.workshop)
-
-    before, after = workshops.before_and_after(workspace, suite)
-    report = report_html(after, "room", "en", None, before, workshops.uncounted(workspace, suite, after)).decode()
-    assert "outside the figures: 1." in report and unjudged in report and "rude" not in report
+    report = workshop_report(workspace, suite, language).decode()
+    assert all(text in report for text in (f'dir="{direction}"', "Create RMA", RETURNS, fixed, "&lt;b&gt;bold", "fish"))
+    assert language == "ar" or "outside the figures: 1." in report
+    assert not re.search(r"<script|<img|<link|<b>bold|url\((?!data:)", report)
 
 
 def test_the_link_names_an_address_that_a_phone_can_reach():

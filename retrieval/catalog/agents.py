@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from retrieval.catalog import names
 from retrieval.catalog.database import Database
-from retrieval.catalog.records import Agent, LastRun, ModelChoice, Tool, new_id
+from retrieval.catalog.records import Agent, LastRun, Tool, new_id
 from retrieval.catalog.schema import agents, last_runs, selections
 
 # Built once: these run on every search.
@@ -23,7 +23,7 @@ class Agents:
     def all(self) -> list[Agent]:
         with self._database.read() as connection:
             rows = connection.execute(_ALL).mappings()
-            return names.by_name(Agent(**{**row, "model": ModelChoice(*row["model"])}) for row in rows)
+            return names.by_name(Agent(**row) for row in rows)
 
     def named(self, name: str) -> Agent:
         return names.require(name, self.all(), "input.unknown_agent")
@@ -63,7 +63,11 @@ class Agents:
         """By tool id."""
         with self._database.read() as connection:
             rows = connection.execute(select(last_runs).filter_by(agent_id=agent.id))
-            return {row.tool_id: LastRun(row.matched, row.top_score, row.query, row.at) for row in rows}
+            return {row.tool_id: LastRun(row.matched, row.top_score, row.query, row.at, row.basis) for row in rows}
+
+    def forget_run(self, agent: Agent, tool_id: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(_FORGET_RUN, {"agent_id": agent.id, "tool_id": tool_id})
 
     def store_runs(self, agent: Agent, runs: Mapping[str, LastRun]) -> None:
         pairs = [{"agent_id": agent.id, "tool_id": tool_id} for tool_id in runs]

@@ -3,14 +3,14 @@
 import json
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from retrieval.errors import RetrievalError, UnavailableError
@@ -24,6 +24,11 @@ _SQLITE_FAULTS = {
     "SQLITE_BUSY": "storage.busy",
 }
 _to_json = partial(json.dumps, ensure_ascii=False)
+
+
+def in_parts(values: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Few enough for one statement's `IN`."""
+    return (values[start : start + 500] for start in range(0, len(values), 500))
 
 
 class Database:
@@ -48,6 +53,10 @@ class Database:
 
     def lease(self, name: str, wait: float) -> AbstractContextManager[bool]:
         """Try for a lock across processes, which ends with its holder however that dies."""
+        raise NotImplementedError
+
+    def compact(self) -> None:
+        """Give back the space of what was deleted, and leave no trace of it. Not inside a transaction."""
         raise NotImplementedError
 
     def _begin(self, connection: Connection, *, writing: bool, durable: bool) -> None:
@@ -100,6 +109,11 @@ class SqliteDatabase(Database):
         """Let readers go on while another process writes. The file remembers this."""
         with self._connection() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+    def compact(self) -> None:
+        with self._connection() as connection:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def copy_to(self, file: Path) -> None:
         with self._connection() as connection:
@@ -167,6 +181,12 @@ class PostgresDatabase(Database):
                     raise
                 held = False
             yield held
+
+    def compact(self) -> None:
+        with self._connection() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            tables = inspect(connection).get_table_names(self.schema)
+            connection.exec_driver_sql("VACUUM " + ", ".join(f'"{self.schema}"."{table}"' for table in tables))
 
     def _lock_number(self, name: str) -> int:
         return zlib.crc32(f"{self.schema}/{name}".encode()) >> 1

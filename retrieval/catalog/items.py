@@ -1,28 +1,23 @@
 """A tool's operations or questions, and the history of their wording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import Row, delete, func, insert, select, update
 
 from retrieval.catalog.database import Database
-from retrieval.catalog.records import Edits, Facts, Item, Target, Tool, Version, Wording, new_id, now
+from retrieval.catalog.records import Item, Target, Tool, Version, Wording, new_id, now
 from retrieval.catalog.schema import items, tools, versions
 from retrieval.errors import NotFoundError
 
 
-def _with_tuples(stored: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
-
-
 def _item(row: Row[*tuple[Any, ...]]) -> Item:
-    facts, edits = Facts(**_with_tuples(row.facts)), Edits(**_with_tuples(row.edits))
-    return Item(row.key, Wording.from_json(row.imported), facts, edits, row.state, row.present, row.tool_id)
+    return Item(row.key, row.imported, row.facts, row.edits, row.state, row.present, row.tool_id)
 
 
 def _columns(item: Item) -> dict[str, Any]:
-    parts = {name: vars(getattr(item, name)) for name in ("imported", "facts", "edits")}
-    return {**parts, "state": item.state, "present": item.present, **item.target._asdict()}
+    return {field.name: getattr(item, field.name) for field in fields(Item)}
 
 
 class Items:
@@ -63,14 +58,25 @@ class Items:
     def remember(self, target: Target, wording: Wording, reason: str) -> None:
         with self._database.write() as connection:
             count = connection.scalar(select(func.count()).select_from(versions).filter_by(**target._asdict()))
-            row = {"number": count, "wording": vars(wording), "at": now(), "reason": reason}
+            row = {"number": count, "wording": wording, "at": now(), "reason": reason}
             connection.execute(insert(versions).values(**target._asdict(), **row))
 
     def history(self, target: Target) -> list[Version]:
         """Newest first."""
         query = select(versions).filter_by(**target._asdict()).order_by(versions.c.number.desc())
         with self._database.read() as connection:
-            return [Version(Wording.from_json(row.wording), row.at, row.reason) for row in connection.execute(query)]
+            return [Version(row.wording, row.at, row.reason) for row in connection.execute(query)]
+
+    def rewrite_history(self, rewrite: Callable[[Wording], Wording]) -> None:
+        with self._database.write() as connection:
+            for row in connection.execute(select(versions)).all():
+                if (wording := rewrite(row.wording)) != row.wording:
+                    own = update(versions).filter_by(tool_id=row.tool_id, key=row.key, number=row.number)
+                    connection.execute(own.values(wording=wording))
+
+    def all_history(self) -> list[Wording]:
+        with self._database.read() as connection:
+            return list(connection.scalars(select(versions.c.wording)))
 
     def _touch(self, tool_id: str) -> None:
         with self._database.write() as connection:

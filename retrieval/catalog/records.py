@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
+from retrieval.catalog.facts import AnyFacts, Operation, Question
 from retrieval.text import distinct, in_language, words_of
 from retrieval.words import Message
 
@@ -19,7 +20,6 @@ State = Literal["on", "off", "draft"]
 ALWAYS_PRESENT: tuple[Kind, ...] = ("webhook", "integration", "system")
 SCORINGS: tuple[Scoring, ...] = ("tuned", "plain")
 TEXT_FIELDS = ("summary", "description")
-MAX_CASES = 20_000
 
 
 def new_id() -> str:
@@ -45,10 +45,6 @@ class Wording:
     description: str = ""
     examples: tuple[str, ...] = ()
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Wording":
-        return cls(stored["summary"], stored["description"], tuple(stored["examples"]))
-
 
 @dataclass(frozen=True)
 class Edits:
@@ -62,29 +58,12 @@ class Edits:
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What the source says of an item beside its wording. Operations fill the first group."""
-
-    method: str = ""
-    path: str = ""
-    operation_id: str = ""
-    tags: tuple[str, ...] = ()
-    parameters: tuple[str, ...] = ()
-    schema: str = '{"type": "object", "properties": {}}'  # Left as JSON: only results need it.
-
-    tables: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()  # As `table.column`.
-    sql: str = ""
-    missing: tuple[str, ...] = ()  # Tables and columns that the database no longer has.
-
-
-@dataclass(frozen=True)
 class Item:
-    """Something a caller can reach: an operation, or a database question."""
+    """Something a caller can reach: an operation, a function, or a database question."""
 
     key: str
     imported: Wording
-    facts: Facts = Facts()
+    facts: AnyFacts
     edits: Edits = Edits()
     state: State = "on"
     present: bool = True  # False once it has left the spec. Its edits wait for its return.
@@ -93,10 +72,6 @@ class Item:
     @cached_property
     def target(self) -> Target:
         return Target(self.tool_id, self.key)
-
-    @property
-    def is_question(self) -> bool:
-        return not self.facts.method
 
     @property
     def searched(self) -> bool:
@@ -113,17 +88,24 @@ class Item:
         return Wording(
             imported.summary if edits.summary is None else edits.summary,
             imported.description if edits.description is None else edits.description,
-            distinct([*kept, *edits.added]),
+            tuple(dict.fromkeys([*kept, *edits.added])),
         )
 
     def headline(self, language: str) -> str:
         """One line for a reader of this language. A question's description is its Arabic wording."""
         summary, description = self.wording.summary, self.wording.description
-        return in_language(f"{summary} | {description}" if self.is_question else summary or description[:200], language)
+        both = isinstance(self.facts, Question)
+        return in_language(f"{summary} | {description}" if both else summary or description[:200], language)
+
+    def public_fields(self) -> dict[str, Any]:
+        """What results and listings add for its kind."""
+        if isinstance(self.facts, Question):
+            return {"question": self.wording.summary, "tables": list(self.facts.tables)}
+        return {"method": self.facts.method, "path": self.facts.path} if isinstance(self.facts, Operation) else {}
 
     def in_plain_words(self, language: str) -> str:
         """For someone who should not have to read a path."""
-        return self.headline(language) or " ".join(words_of(self.facts.operation_id or self.key))
+        return self.headline(language) or " ".join(words_of(self.facts.name or self.key))
 
     def reworded(self, wording: Wording) -> "Item":
         changes: dict[str, Any] = {}
@@ -173,6 +155,11 @@ class Tool:
     def always_present(self) -> bool:
         return self.kind in ALWAYS_PRESENT
 
+    @property
+    def has_source(self) -> bool:
+        """It was read from a file, which can be imported again and exported."""
+        return not self.always_present and self.kind != "database"
+
     def about(self, language: str) -> str:
         return in_language(self.description or self.info.get("title", ""), language)
 
@@ -190,6 +177,16 @@ class ModelChoice(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Chat:
+    """An agent's language model, behind an OpenAI-compatible endpoint."""
+
+    url: str = ""
+    model: str = ""
+    key_variable: str = ""
+    instructions: str = ""
+
+
+@dataclass(frozen=True)
 class Agent:
     id: str
     name: str
@@ -198,6 +195,9 @@ class Agent:
     default_min_score: int
     own_min_score: int | None
     max_results: int
+    minimum_version: int = 0  # The scorer's version when `own_min_score` was last chosen.
+    chat: Chat = Chat()
+    keeps_searches: bool = False
 
     @property
     def min_score(self) -> int:
@@ -210,13 +210,4 @@ class LastRun:
     top_score: int
     query: str
     at: str
-
-
-@dataclass(frozen=True)
-class Case:
-    """A phrase of a suite. With nothing expected, it should match nothing."""
-
-    phrase: str
-    expected: tuple[Target, ...]
-    group: str = ""
-    locked: bool = False
+    basis: str = ""  # What was searched, and how: see `scope.basis_of`. Empty where that is unknown.

@@ -2,19 +2,59 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Float, ForeignKey, Integer, LargeBinary, MetaData, Table, Text
-from sqlalchemy.types import TypeEngine
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+from sqlalchemy.types import TypeDecorator, TypeEngine
+
+from retrieval.catalog.facts import AnyFacts
+from retrieval.catalog.phrases import Reply, Turn
+from retrieval.catalog.records import Chat, Edits, ModelChoice, Target, Wording
+from retrieval.errors import UnavailableError
+from retrieval.words import Message
 
 metadata = MetaData()
 
 
-def _required(name: str, kind: type[TypeEngine[Any]] = Text) -> Column[Any]:
+class Typed(TypeDecorator[Any]):
+    """A JSON column that takes and gives records of one shape."""
+
+    impl = JSON
+    cache_ok = True
+
+    def __init__(self, shape: Any) -> None:
+        super().__init__(none_as_null=True)
+        self.codec: TypeAdapter[Any] = TypeAdapter(shape)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self.codec.dump_python(value, mode="json")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        try:
+            return None if value is None else self.codec.validate_python(value)
+        except ValidationError as error:
+            raise UnavailableError("storage.bad_record") from error
+
+
+def _required(name: str, kind: type[TypeEngine[Any]] | TypeEngine[Any] = Text) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
-def _owner(name: str, table: str, *, key: bool = False) -> Column[str]:
+def _owner(name: str, table: str, *, key: bool = False, optional: bool = False) -> Column[str]:
     owner = ForeignKey(f"{table}.id", ondelete="CASCADE")
-    return Column(name, Text, owner, nullable=False, primary_key=key, index=not key)
+    return Column(name, Text, owner, nullable=optional, primary_key=key, index=not key)
 
 
 def _named(name: str, *columns: Column[Any]) -> Table:
@@ -24,6 +64,9 @@ def _named(name: str, *columns: Column[Any]) -> Table:
 
 workspaces = _named("workspaces")
 
+# The owner's sign-ins. Like the list above, only the main workspace's are used.
+sessions = Table("sessions", metadata, Column("digest", Text, primary_key=True), _required("ends_at"))
+
 tools = _named(
     "tools",
     _required("kind"),
@@ -31,9 +74,8 @@ tools = _named(
     _required("description"),
     _required("revision"),
     _required("info", JSON),
-    Column("chips", JSON(none_as_null=True)),
-    Column("progress", Float),
-    Column("failure", JSON(none_as_null=True)),
+    Column("chips", Typed(tuple[str, ...])),
+    Column("failure", Typed(Message)),
 )
 
 # `role` is "live" for the version that is searched, and "incoming" for one that is not switched in yet.
@@ -43,7 +85,7 @@ specs = Table(
     _owner("tool_id", "tools", key=True),
     Column("role", Text, primary_key=True),
     _required("content", LargeBinary),
-    _required("warnings", JSON),
+    _required("warnings", Typed(list[Message])),
 )
 
 items = Table(
@@ -52,9 +94,9 @@ items = Table(
     _owner("tool_id", "tools", key=True),
     Column("key", Text, primary_key=True),
     _required("position", Integer),
-    _required("imported", JSON),
-    _required("facts", JSON),
-    _required("edits", JSON),
+    _required("imported", Typed(Wording)),
+    _required("facts", Typed(AnyFacts)),
+    _required("edits", Typed(Edits)),
     _required("state"),
     _required("present", Boolean),
 )
@@ -65,18 +107,21 @@ versions = Table(
     _owner("tool_id", "tools", key=True),
     Column("key", Text, primary_key=True),
     Column("number", Integer, primary_key=True),
-    _required("wording", JSON),
+    _required("wording", Typed(Wording)),
     _required("at"),
     _required("reason"),
 )
 
 agents = _named(
     "agents",
-    _required("model", JSON),
+    _required("model", Typed(ModelChoice)),
     _required("scoring"),
     _required("default_min_score", Integer),
     Column("own_min_score", Integer),
     _required("max_results", Integer),
+    _required("minimum_version", Integer),
+    _required("chat", Typed(Chat)),
+    _required("keeps_searches", Boolean),
 )
 
 selections = Table("selections", metadata, _owner("agent_id", "agents", key=True), _owner("tool_id", "tools", key=True))
@@ -90,30 +135,51 @@ last_runs = Table(
     _required("top_score", Integer),
     _required("query"),
     _required("at"),
+    _required("basis"),
 )
 
-# `digest` covers the model, its prompt and the text, so vectors of different models never meet.
-vectors = Table("vectors", metadata, Column("digest", Text, primary_key=True), _required("vector", LargeBinary))
+# `encoder` is a digest of all that changes a vector. `model` and `text` tell which ones are still needed.
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("encoder", Text, primary_key=True),
+    Column("text", Text, primary_key=True),
+    _required("model"),
+    _required("vector", LargeBinary),
+)
 
+# `logs` holds a digest of each call log that was added, so that the same one never counts twice.
 suites = Table(
     "suites",
     metadata,
     Column("id", Text, primary_key=True),
     _owner("agent_id", "agents"),
     _required("name"),
+    _required("logs", JSON),
 )
 
-cases = Table(
-    "cases",
+phrases = Table(
+    "phrases",
     metadata,
-    _owner("suite_id", "suites", key=True),
-    Column("position", Integer, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("suite_id", Text, ForeignKey("suites.id", ondelete="CASCADE"), nullable=False),
+    _required("position", Integer),
+    _required("sameness"),
     _required("phrase"),
-    _required("expected", JSON),
+    Column("expected", Typed(tuple[Target, ...])),
     _required("group"),
     _required("locked", Boolean),
+    _required("origin"),
+    _required("count", Integer),
+    _required("review"),
+    _required("visibility"),
+    _required("needs_all", Boolean),
+    _required("before", Typed(tuple[Turn, ...])),
+    Index("ix_phrases_sameness", "suite_id", "sameness"),
+    Index("ix_phrases_position", "suite_id", "position"),
 )
 
+# `revision` changes when a run is rewritten, as erasing a phrase does.
 runs = Table(
     "runs",
     metadata,
@@ -121,6 +187,7 @@ runs = Table(
     Column("number", Integer, primary_key=True),
     _required("at"),
     _required("content", JSON),
+    _required("revision"),
 )
 
 # `token` is null once the workshop is closed. `start` is a run without phrases: the agent as it was then.
@@ -135,16 +202,33 @@ workshops = Table(
     _required("start", JSON),
 )
 
-remarks = Table(
-    "remarks",
+# Each time that a guest said a phrase, with what they saw and answered.
+sayings = Table(
+    "sayings",
     metadata,
     Column("id", Text, primary_key=True),
-    _owner("suite_id", "suites"),
+    _owner("phrase_id", "phrases"),
     _required("number", Integer),
-    _required("phrase"),
-    _required("visibility"),
-    _required("first", JSON),
-    Column("latest", JSON(none_as_null=True)),
+    _required("guest"),
+    _required("typed"),
+    _required("first", Typed(Reply)),
+    Column("latest", Typed(Reply)),
     Column("approved", Boolean),
-    Column("expected", JSON(none_as_null=True)),
+)
+
+# A job goes with whichever of its owners is deleted.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("kind"),
+    _owner("agent_id", "agents", optional=True),
+    _owner("tool_id", "tools", optional=True),
+    _owner("suite_id", "suites", optional=True),
+    _required("state"),
+    _required("progress", Float),
+    _required("at"),
+    _required("request", JSON),
+    Column("result", JSON(none_as_null=True)),
+    Column("failure", Typed(Message)),
 )

@@ -1,14 +1,16 @@
 """One workspace's catalog: the only truth, from which every index is derived."""
 
 from retrieval.catalog.agents import Agents
+from retrieval.catalog.cases import Cases
 from retrieval.catalog.database import Database
 from retrieval.catalog.items import Items
+from retrieval.catalog.jobs import Job, Jobs, JobState
 from retrieval.catalog.suites import Suites
 from retrieval.catalog.tools import Tools
 from retrieval.catalog.upgrade import upgrade
 from retrieval.catalog.vectors import Vectors
 from retrieval.catalog.workshops import Workshops
-from retrieval.words import message
+from retrieval.words import Message, message
 
 
 class Catalog:
@@ -20,16 +22,24 @@ class Catalog:
         self.agents = Agents(database)
         self.vectors = Vectors(database)
         self.suites = Suites(database)
+        self.cases = Cases(database)
+        self.jobs = Jobs(database)
         self.workshops = Workshops(database)
 
-    def settle_imports(self) -> bool:
-        """Close the imports whose process has died. Returns whether there were any."""
+    def settle_jobs(self) -> bool:
+        """Close the jobs whose process has died. Returns whether there were any."""
         settled = False
-        for tool in self.tools.all():
-            if tool.progress is not None:
-                with self.database.lease(tool.id, wait=0) as abandoned:
-                    # Asked again under the lease: it may have finished a moment ago.
-                    if abandoned and self.tools.current(tool.id).progress is not None:
-                        self.tools.fail_import(tool, message("import.interrupted"))
-                        settled = True
+        for subject in self.jobs.running():
+            with self.database.lease(subject.lease, wait=0) as abandoned:
+                # Asked again under the lease: it may have finished a moment ago.
+                if abandoned and (job := self.jobs.on(subject)):
+                    settled |= self.end_job(job, "interrupted", message("job.interrupted"))
         return settled
+
+    def end_job(self, job: Job, state: JobState, reason: Message) -> bool:
+        """Before its time. Returns whether it was still running."""
+        with self.database.write():
+            ended = self.jobs.change_running(job, state=state, failure=reason)
+            if ended and job.subject.kind == "import" and job.subject.tool_id:
+                self.tools.fail_import(self.tools.current(job.subject.tool_id), reason)
+        return ended

@@ -1,4 +1,4 @@
-"""Suites, their phrases and their stored runs."""
+"""Suites and their stored runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from sqlalchemy import delete, func, insert, select, update
 
 from retrieval.catalog import names
 from retrieval.catalog.database import Database
-from retrieval.catalog.records import MAX_CASES, Agent, Case, Target, new_id, now
-from retrieval.catalog.schema import cases, runs, suites
-from retrieval.errors import RetrievalError
-from retrieval.text import identity
+from retrieval.catalog.records import Agent, new_id, now
+from retrieval.catalog.schema import runs, suites
+from retrieval.errors import NotFoundError
+
+SUITE_COLUMNS = suites.c.id, suites.c.agent_id, suites.c.name
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,17 @@ class Suites:
 
     def of(self, agent_id: str) -> list[Suite]:
         with self._database.read() as connection:
-            rows = connection.execute(select(suites).filter_by(agent_id=agent_id))
+            rows = connection.execute(select(*SUITE_COLUMNS).filter_by(agent_id=agent_id))
             return names.by_name(Suite(*row) for row in rows)
+
+    def all(self) -> list[Suite]:
+        with self._database.read() as connection:
+            return [Suite(*row) for row in connection.execute(select(*SUITE_COLUMNS))]
 
     def add(self, agent: Agent, name: str) -> Suite:
         with self._database.write() as connection:
             suite = Suite(new_id(), agent.id, names.free_name(name, self.of(agent.id)))
-            connection.execute(insert(suites).values(vars(suite)))
+            connection.execute(insert(suites).values(**vars(suite), logs=[]))
         return suite
 
     def rename(self, suite: Suite, name: str) -> Suite:
@@ -46,29 +51,18 @@ class Suites:
         with self._database.write() as connection:
             connection.execute(delete(suites).filter_by(id=suite.id))
 
-    def cases(self, suite: Suite) -> list[Case]:
-        with self._database.read() as connection:
-            rows = connection.execute(select(cases).filter_by(suite_id=suite.id).order_by(cases.c.position))
-            return [Case(r.phrase, tuple(Target(*pair) for pair in r.expected), r.group, r.locked) for r in rows]
-
-    def set_cases(self, suite: Suite, replacements: Sequence[Case]) -> None:
-        if len(replacements) > MAX_CASES:
-            raise RetrievalError("table.too_many_rows", limit=MAX_CASES)
-        rows = [{"suite_id": suite.id, "position": n, **vars(case)} for n, case in enumerate(replacements)]
+    def note_log(self, suite: Suite, digest: str) -> bool:
+        """Returns whether the suite has not had this call log before."""
         with self._database.write() as connection:
-            connection.execute(delete(cases).filter_by(suite_id=suite.id))
-            if rows:
-                connection.execute(insert(cases), rows)
-
-    def locked_phrases(self) -> set[str]:
-        """The identities of the locked phrases of every suite, since agents share tools."""
-        with self._database.read() as connection:
-            return set(map(identity, connection.scalars(select(cases.c.phrase).where(cases.c.locked))))
+            known = connection.scalar(select(suites.c.logs).filter_by(id=suite.id)) or []
+            connection.execute(update(suites).filter_by(id=suite.id).values(logs=sorted({*known, digest})))
+        return digest not in known
 
     def add_run(self, suite: Suite, content: Mapping[str, Any]) -> int:
         with self._database.write() as connection:
             number: int = 1 + (connection.scalar(select(func.max(runs.c.number)).filter_by(suite_id=suite.id)) or 0)
-            connection.execute(insert(runs).values(suite_id=suite.id, number=number, at=now(), content=content))
+            row = {"suite_id": suite.id, "number": number, "at": now(), "content": content, "revision": new_id()}
+            connection.execute(insert(runs).values(row))
         return number
 
     def run_times(self, suite: Suite) -> dict[int, str]:
@@ -78,8 +72,24 @@ class Suites:
             return {row.number: row.at for row in connection.execute(query)}
 
     def run_content(self, suite: Suite, number: int) -> Mapping[str, Any]:
-        with self._database.read() as connection:
-            content: Mapping[str, Any] = connection.execute(
-                select(runs.c.content).filter_by(suite_id=suite.id, number=number)
-            ).scalar_one()
+        content: Mapping[str, Any] = self._run_column(suite, number, "content")
         return content
+
+    def run_revision(self, suite: Suite, number: int) -> str:
+        return str(self._run_column(suite, number, "revision"))
+
+    def rewrite_run(self, suite: Suite, number: int, content: Mapping[str, Any]) -> None:
+        statement = update(runs).filter_by(suite_id=suite.id, number=number)
+        with self._database.write() as connection:
+            connection.execute(statement.values(content=content, revision=new_id()))
+
+    def delete_runs(self, suite: Suite, numbers: Sequence[int]) -> None:
+        with self._database.write() as connection:
+            connection.execute(delete(runs).where(runs.c.suite_id == suite.id, runs.c.number.in_(numbers)))
+
+    def _run_column(self, suite: Suite, number: int, column: str) -> Any:
+        with self._database.read() as connection:
+            found = connection.scalar(select(runs.c[column]).filter_by(suite_id=suite.id, number=number))
+        if found is None:
+            raise NotFoundError("storage.changed_meanwhile")
+        return found

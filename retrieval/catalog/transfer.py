@@ -47,7 +47,7 @@ def _scratch(content: bytes) -> Iterator[SqliteDatabase]:
 
 def _copy(source: Database, destination: Database) -> None:
     # The list of named workspaces stays behind: one customer's file must not name another.
-    tables = [table for table in schema.metadata.sorted_tables if table is not schema.workspaces]
+    tables = [table for table in schema.metadata.sorted_tables if table not in (schema.workspaces, schema.sessions)]
     with source.read() as reading, destination.write() as writing:
         for table in tables:
             for rows in reading.execute(select(table)).mappings().partitions(1_000):

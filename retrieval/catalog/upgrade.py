@@ -10,6 +10,7 @@ from retrieval.catalog.records import now
 from retrieval.errors import UnavailableError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+BACKUP_PREFIX = "backup-format-"
 
 
 def stored_format(database: Database) -> str | None:
@@ -40,7 +41,7 @@ def upgrade(database: Database, migrations: Path = MIGRATIONS) -> bool:
         if isinstance(database, SqliteDatabase):
             if found is not None:
                 stamp = now()[:19].replace(":", "")
-                database.copy_to(database.file.with_name(f"backup-format-{found}-{stamp}.sqlite"))
+                database.copy_to(database.file.with_name(f"{BACKUP_PREFIX}{found}-{stamp}.sqlite"))
             database.share()
         _migrate(database, migrations)
     return found is None

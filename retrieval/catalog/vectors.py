@@ -1,33 +1,54 @@
 """The vector cache. The first vector stored for a text stays, so every process scores it alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from hashlib import sha256
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
-from retrieval.catalog.database import Database
+from retrieval.catalog.database import Database, in_parts
+from retrieval.catalog.records import ModelChoice
 from retrieval.catalog.schema import vectors
 
-_LOOK_UP = select(vectors).where(vectors.c.digest.in_(bindparam("digests", expanding=True)))
+_LOOK_UP = select(vectors.c.text, vectors.c.vector).where(
+    vectors.c.encoder == bindparam("encoder"), vectors.c.text.in_(bindparam("texts", expanding=True))
+)
 _STORE = insert(vectors)
-_DIGESTS_PER_QUERY = 500
+_DELETE = delete(vectors).filter_by(encoder=bindparam("own_encoder"), text=bindparam("own_text"))
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+def _model_digest(model: ModelChoice) -> str:
+    return digest(f"{model.url}\n{model.name}")[:16]
 
 
 class Vectors:
+    """Encoders and texts go by their digests."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, digests: Sequence[str]) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
+    def get(self, encoder: str, texts: Sequence[str]) -> dict[str, bytes]:
         with self._database.read() as connection:
-            for start in range(0, len(digests), _DIGESTS_PER_QUERY):
-                rows = connection.execute(_LOOK_UP, {"digests": digests[start : start + _DIGESTS_PER_QUERY]})
-                found.update((row.digest, row.vector) for row in rows)
-        return found
+            parts = (connection.execute(_LOOK_UP, {"encoder": encoder, "texts": part}) for part in in_parts(texts))
+            return {row.text: row.vector for rows in parts for row in rows}
 
-    def add(self, offered: Mapping[str, bytes]) -> dict[str, bytes]:
+    def add(self, model: ModelChoice, encoder: str, offered: Mapping[str, bytes]) -> dict[str, bytes]:
         """Returns what the cache holds now, which another process may have stored first."""
+        own = {"model": _model_digest(model), "encoder": encoder}
         with self._database.write(durable=False) as connection:
-            held = self.get(list(offered))
-            if rows := [{"digest": d, "vector": v} for d, v in offered.items() if d not in held]:
+            held = self.get(encoder, list(offered))
+            if rows := [own | {"text": text, "vector": v} for text, v in offered.items() if text not in held]:
                 connection.execute(_STORE, rows)
         return {**offered, **held}
+
+    def keep_only(self, models: Collection[ModelChoice], texts: Collection[str]) -> None:
+        used = set(map(_model_digest, models))
+        with self._database.write() as connection:
+            rows = connection.execute(select(vectors.c.encoder, vectors.c.text, vectors.c.model))
+            if gone := [
+                {"own_encoder": e, "own_text": t} for e, t, model in rows if model not in used or t not in texts
+            ]:
+                connection.execute(_DELETE, gone)

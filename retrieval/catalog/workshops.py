@@ -1,20 +1,19 @@
 """Workshops, and what their guests said. Each workshop belongs to one suite."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, fields
+from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from retrieval.catalog.database import Database
-from retrieval.catalog.records import Target, new_id, now
-from retrieval.catalog.schema import agents, remarks, suites, workshops
-from retrieval.catalog.suites import Suite
-from retrieval.errors import NotFoundError, RetrievalError
+from retrieval.catalog.phrases import Case, Reply
+from retrieval.catalog.records import new_id, now
+from retrieval.catalog.schema import agents, phrases, sayings, suites, workshops
+from retrieval.catalog.suites import SUITE_COLUMNS, Suite
+from retrieval.errors import RetrievalError
 
-MAX_REMARKS = 2_000
-
-Visibility = Literal["waiting", "shown", "hidden"]
+MAX_SAYINGS = 2_000
 
 
 @dataclass(frozen=True)
@@ -27,49 +26,16 @@ class Workshop:
 
 
 @dataclass(frozen=True)
-class Reply:
-    """What the search gave for a guest's phrase."""
-
-    ranked: tuple[Target, ...]
-    scores: tuple[int, ...]
-    is_example: bool
-    matched: bool
-
-    @property
-    def reached(self) -> tuple[Target, ...]:
-        return self.ranked[:1] if self.matched else ()
-
-
-@dataclass(frozen=True)
-class Remark:
-    """A guest's phrase."""
+class Saying:
+    """One guest saying one phrase. The phrase itself, with its label, is the suite's."""
 
     id: str
-    phrase: str
-    visibility: Visibility
+    phrase_id: str
+    guest: str
+    typed: str
     first: Reply
     latest: Reply | None  # From the host's last re-run.
     approved: bool | None  # The guest's word on the first reply.
-    expected: tuple[Target, ...] | None  # None until someone has said.
-
-    def is_right(self, reply: Reply) -> bool | None:
-        """None where nobody has judged this result."""
-        if self.expected is not None:
-            return reply.reached == self.expected
-        return self.approved if reply.reached == self.first.reached else None
-
-
-def _targets(stored: list[list[str]]) -> tuple[Target, ...]:
-    return tuple(Target(*pair) for pair in stored)
-
-
-def _reply(stored: Mapping[str, Any]) -> Reply:
-    return Reply(_targets(stored["ranked"]), tuple(stored["scores"]), stored["is_example"], stored["matched"])
-
-
-def _remark(row: Row[*tuple[Any, ...]]) -> Remark:
-    latest, expected = row.latest and _reply(row.latest), None if row.expected is None else _targets(row.expected)
-    return Remark(row.id, row.phrase, row.visibility, _reply(row.first), latest, row.approved, expected)
 
 
 class Workshops:
@@ -79,6 +45,9 @@ class Workshops:
     def of(self, agent_id: str) -> list[Workshop]:
         """Newest first."""
         return self._where(suites.c.agent_id == agent_id)
+
+    def on(self, suite: Suite) -> Workshop | None:
+        return next(iter(self._where(suites.c.id == suite.id)), None)
 
     def with_token(self, token: str) -> Workshop | None:
         return next(iter(self._where(workshops.c.token == token)), None)
@@ -97,36 +66,35 @@ class Workshops:
             start: Mapping[str, Any] = connection.scalar(select(workshops.c.start).filter_by(suite_id=suite.id)) or {}
         return start
 
-    def remarks(self, suite: Suite) -> list[Remark]:
-        """Newest first."""
-        query = select(remarks).filter_by(suite_id=suite.id).order_by(remarks.c.number.desc())
+    def sayings(self, suite: Suite, **equal: str) -> list[Saying]:
+        """Oldest first."""
+        query = select(*(sayings.c[field.name] for field in fields(Saying))).filter_by(**equal).join(phrases)
         with self._database.read() as connection:
-            return [_remark(row) for row in connection.execute(query)]
+            rows = connection.execute(query.where(phrases.c.suite_id == suite.id).order_by(sayings.c.number))
+            return [Saying(*row) for row in rows]
 
-    def remark(self, suite: Suite, remark_id: str) -> Remark:
-        with self._database.read() as connection:
-            row = connection.execute(select(remarks).filter_by(suite_id=suite.id, id=remark_id)).first()
-        if row is None:
-            raise NotFoundError("storage.changed_meanwhile")
-        return _remark(row)
-
-    def add_remark(self, suite: Suite, phrase: str, reply: Reply, visibility: Visibility) -> str:
+    def add_saying(self, suite: Suite, case: Case, guest: str, typed: str, reply: Reply) -> str:
         """Returns its id."""
+        query = select(func.count(), func.max(sayings.c.number)).join_from(sayings, phrases)
         with self._database.write() as connection:
-            count = connection.scalar(select(func.count()).select_from(remarks).filter_by(suite_id=suite.id)) or 0
-            if count >= MAX_REMARKS:
+            count, last = connection.execute(query.where(phrases.c.suite_id == suite.id)).one()
+            if count >= MAX_SAYINGS:
                 raise RetrievalError("guest.full")
-            row = {"suite_id": suite.id, "number": count, "phrase": phrase, "visibility": visibility}
-            connection.execute(insert(remarks).values(id=(remark_id := new_id()), first=vars(reply), **row))
-        return remark_id
+            row = {"phrase_id": case.id, "number": (last or 0) + 1, "guest": guest, "typed": typed, "first": reply}
+            connection.execute(insert(sayings).values(id=(saying_id := new_id()), **row))
+        return saying_id
 
-    def change_remark(self, remark: Remark, **columns: object) -> None:
+    def change_saying(self, saying: Saying, **columns: object) -> None:
         with self._database.write() as connection:
-            connection.execute(update(remarks).filter_by(id=remark.id).values(columns))
+            connection.execute(update(sayings).filter_by(id=saying.id).values(columns))
 
     def _where(self, condition: ColumnElement[bool]) -> list[Workshop]:
         own = workshops.c.token, workshops.c.moderated, workshops.c.address
-        query = select(suites, agents.c.name, *own).select_from(workshops.join(suites).join(agents)).where(condition)
+        query = (
+            select(*SUITE_COLUMNS, agents.c.name, *own)
+            .select_from(workshops.join(suites).join(agents))
+            .where(condition)
+        )
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(workshops.c.opened_at.desc()))
             return [Workshop(Suite(*row[:3]), *row[3:]) for row in rows]

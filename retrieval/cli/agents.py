@@ -90,7 +90,7 @@ def _describe(agent: Agent, as_json: bool) -> None:
                 "kind": tool.kind,
                 "status": tool.status,
                 "reason": reason,
-                "last_run": run and vars(run),
+                "last_run": run and {name: getattr(run, name) for name in ("matched", "top_score", "query", "at")},
             }
         )
         last = f"{'match' if run.matched else 'no match'} {run.top_score}% “{run.query}” {run.at}" if run else ""

@@ -63,10 +63,11 @@ def add_examples(file: Path, name: str, as_json: bool) -> None:
     """Attach the rows of a phrase table (CSV or xlsx) as examples."""
     here = workspace()
     tool = here.tools.named(name)
-    added, skipped = add_examples_from_table(here, tool, read_file(file, MAX_BYTES + 1))
-    warnings = [f"Rows that expect none, and so attach to nothing: {skipped}."] if skipped else []
+    added, aimless, locked = add_examples_from_table(here, tool, read_file(file, MAX_BYTES + 1))
+    warnings = [f"Rows that expect none, and so attach to nothing: {aimless}."] if aimless else []
+    warnings += [f"Rows that are locked, and so stay a fair test: {locked}."] if locked else []
     warnings += [message("finding.uneven_examples").text()] if examples_are_uneven(here.items.of(tool)) else []
-    fields = {"added": added, "skipped": skipped, "warnings": warnings}
+    fields = {"added": added, "skipped": aimless + locked, "warnings": warnings}
     show(as_json, fields, f"Examples added: {added}.", *(f"Warning: {warning}" for warning in warnings))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from retrieval.catalog.facts import Question
 from retrieval.catalog.records import Item
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
@@ -37,17 +38,17 @@ def show(as_json: bool, fields: Mapping[str, Any], *lines: str) -> None:
 
 
 def item_fields(item: Item) -> dict[str, Any]:
-    wording, facts = item.wording, item.facts
-    fields = {"key": item.key, **vars(wording), "enabled": item.state == "on"}
-    if item.is_question:
-        review = {"review": _REVIEW[item.state], "missing": facts.missing}
-        return fields | {"question": wording.summary, "tables": facts.tables, "sql": facts.sql, **review}
-    return fields | {"method": facts.method, "path": facts.path, "operation_id": facts.operation_id}
+    facts = item.facts
+    fields = {"key": item.key, **vars(item.wording), "enabled": item.state == "on", **item.public_fields()}
+    if isinstance(facts, Question):
+        return fields | {"sql": facts.sql, "review": _REVIEW[item.state], "missing": facts.missing}
+    return fields | {"operation_id": facts.name}
 
 
 def item_line(item: Item) -> str:
-    notes = [_REVIEW[item.state]] if item.is_question else [] if item.searched else ["disabled"]
-    notes += [f"gone from the database: {', '.join(item.facts.missing)}"] if item.facts.missing else []
+    notes = [] if item.searched else ["disabled"]
+    if isinstance(facts := item.facts, Question):
+        notes = [_REVIEW[item.state], *([f"gone from the database: {', '.join(facts.missing)}"] * bool(facts.missing))]
     return "  ".join(filter(None, [item.key, " ".join(item.wording.summary.split()), *(f"({note})" for note in notes)]))
 
 

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import click
 
-from retrieval.catalog import transfer
 from retrieval.cli.shared import FILE, json_option, read_file, show, workspace, workspace_name, write_file
+from retrieval.services.deleting import workspace_file
+from retrieval.services.erasing import erase, find_phrases
 from retrieval.services.sample import add_sample
 from retrieval.services.workspaces import create_workspace, named_workspaces, open_from_file
+from retrieval.text import identity
+from retrieval.words import message
 
 
 @click.command()
@@ -58,7 +61,7 @@ def save(file: Path) -> None:
     """Write the whole workspace to FILE, which must not exist yet."""
     if file.exists():
         raise click.UsageError(f"{file} exists already. Choose another name.")
-    write_file(file, transfer.to_file(workspace().database))
+    write_file(file, workspace_file(workspace()))
     click.echo(f"Saved {file}.")
 
 
@@ -70,4 +73,16 @@ def open_file(file: Path, name: str | None) -> None:
     click.echo(f"Opened as {open_from_file(read_file(file), name or workspace_name()) or 'the main workspace'}.")
 
 
-COMMANDS = (serve, sample, workspace_group)
+@click.command("erase")
+@click.argument("phrase")
+@click.option("--containing", is_flag=True, help="Erase every phrase that holds these words, such as a number.")
+@json_option
+def erase_phrase(phrase: str, containing: bool, as_json: bool) -> None:
+    """Erase PHRASE for good from suites, runs, examples, history, last runs and vectors."""
+    here = workspace()
+    found = [own for own in find_phrases(here, phrase) if containing or identity(own) == identity(phrase)]
+    warnings = [message("erase.backup", file=str(file)).text() for file in erase(here, [phrase, *found])]
+    show(as_json, {"erased": len(found), "warnings": warnings}, f"Phrases erased: {len(found)}.", *warnings)
+
+
+COMMANDS = (serve, sample, workspace_group, erase_phrase)

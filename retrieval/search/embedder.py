@@ -1,19 +1,18 @@
 """One model's vectors in one workspace: from memory, else from the catalog, else from the encoder."""
 
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from retrieval.catalog.records import Scoring
+from retrieval.catalog.records import ModelChoice
 from retrieval.catalog.vectors import Vectors
+from retrieval.catalog.vectors import digest as digest_of
 from retrieval.errors import UnavailableError
 from retrieval.search.encoder import Encoder, Role
-from retrieval.search.scoring import Matrix, Scale, background_sentences, unit
+from retrieval.search.scoring import Matrix, unit
 
 Progress = Callable[[float], None]
 
@@ -22,37 +21,30 @@ _RECENT_PHRASES = 2_048
 
 
 class Embedder:
-    def __init__(self, encoder: Encoder, stored: Vectors) -> None:
-        self.encoder = encoder
+    def __init__(self, model: ModelChoice, encoder: Encoder, stored: Vectors) -> None:
+        self.model, self.encoder = model, encoder
         self.encoded = 0  # How many texts went to the model.
         self._stored = stored
-        self._recent: OrderedDict[str, tuple[bytes, bool]] = OrderedDict()  # With: is it in the catalog?
+        self._recent: OrderedDict[str, tuple[bytes, bool]] = OrderedDict()  # Of phrases. With: is it in the catalog?
         self._size = 0
         self._lock = threading.Lock()
 
-    def scale(self, scoring: Scoring) -> Scale:
-        return self._tuned_scale if scoring == "tuned" else Scale()
-
-    def background(self) -> tuple[Matrix, Matrix]:
-        return self.embed(background_sentences(), "query"), self.embed(background_sentences(), "document")
-
-    @cached_property
-    def _tuned_scale(self) -> Scale:
-        return Scale.measured(*self.background())
+    def forget_recent(self) -> None:
+        with self._lock:
+            self._recent.clear()
 
     def embed(self, texts: Sequence[str], role: Role, *, keep: bool = True, progress: Progress | None = None) -> Matrix:
         """Unit vectors. With `keep=False` nothing is written to the catalog."""
-        identity = self.encoder.identity(role)
-        digests = [hashlib.sha256(f"{identity}\n{text}".encode()).hexdigest()[:32] for text in texts]
+        encoder, digests = digest_of(self.encoder.identity(role))[:16], list(map(digest_of, texts))
         with self._lock:
-            recent = {digest: self._recent[digest] for digest in digests if digest in self._recent}
+            recent = {own: self._recent[own] for own in digests if role == "query" and own in self._recent}
         found = {digest: vector for digest, (vector, _) in recent.items()}
         unkept = {digest: vector for digest, (vector, kept) in recent.items() if not kept}
         if keep and unkept:
-            found |= self._stored.add(unkept)
+            found |= self._stored.add(self.model, encoder, unkept)
             unkept = {}
         if unknown := [digest for digest in digests if digest not in found]:
-            found |= self._stored.get(unknown)
+            found |= self._stored.get(encoder, unknown)
 
         self._check_size(found)
         missing = {digest: text for digest, text in zip(digests, texts, strict=True) if digest not in found}
@@ -65,7 +57,7 @@ class Embedder:
             fresh = {digest: vector.tobytes() for digest, vector in zip(batch, vectors, strict=True)}
             self._check_size(fresh)
             self.encoded += len(batch)
-            found |= self._stored.add(fresh) if keep else fresh
+            found |= self._stored.add(self.model, encoder, fresh) if keep else fresh
             unkept |= {} if keep else fresh
             done += sum(len(missing[digest]) for digest in batch)
             if progress:

@@ -51,12 +51,13 @@ class Index:
                 return set(snapshot.positions)  # Another process was refilling it: score everything.
         return {key for keys in answer["ids"] for key in keys}
 
-    def forget(self, tool_id: str) -> None:
+    def forget(self, prefix: str) -> None:
+        """The collections whose name starts so. Those of a tool start with its id."""
         if self._client is None and not self._url:
             return
         with self._outage(_Held()):
             for collection in self._connect().list_collections():
-                if collection.name.startswith(tool_id):
+                if collection.name.startswith(prefix):
                     self._client.delete_collection(collection.name)
                     self._held.pop(collection.name, None)
 

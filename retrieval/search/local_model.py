@@ -1,5 +1,6 @@
 """A sentence-transformers model, loaded on first use."""
 
+import gc
 import hashlib
 import json
 import os
@@ -29,17 +30,25 @@ os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
+_Request = tuple[Sequence[str], str, Future[Matrix]]
+
+
+def _precision() -> str:
+    """bfloat16 is about three times faster where the processor has it, and far slower elsewhere."""
+    features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
+    return "bfloat16" if features.get("AVX512BF16") else "float32"
+
 
 class LocalModel:
     def __init__(self, name: str) -> None:
         self.state: Literal["idle", "downloading", "loading", "ready", "failed"] = "idle"
         self._name = name
         self._model: Any = None
-        self._loading = threading.Lock()
-        self._waiting: SimpleQueue[tuple[Sequence[str], str, Future[Matrix]]] = SimpleQueue()
+        self._loading = threading.RLock()
+        self._waiting: SimpleQueue[_Request | None] = SimpleQueue()
 
     def identity(self, role: str) -> str:
-        return f"{self._version}\n{self._prompts[role]}"
+        return f"{self._version}\ntorch {_precision()}\n{self._prompts[role]}"
 
     def load(self) -> None:
         with self._loading:
@@ -50,33 +59,51 @@ class LocalModel:
             except Exception as error:  # The libraries below raise a dozen kinds, all with one remedy.
                 self.state = "failed"
                 raise self._failure(error) from error
-            threading.Thread(target=self._serve, name="encoder", daemon=True).start()
+            self._waiting = SimpleQueue()
+            self._thread = threading.Thread(target=self._serve, name="encoder", daemon=True)
+            self._thread.start()
             self.state = "ready"
+
+    def unload(self) -> None:
+        if self.state != "ready":
+            return
+        with self._loading:
+            if self._model is not None:
+                self._waiting.put(None)
+                self._thread.join()
+                self._model, self.state = None, "idle"
+                gc.collect()
 
     def encode(self, texts: Sequence[str], role: str) -> Matrix:
         """Callers that arrive while the model is busy share its next batch."""
-        if self._model is None:
-            self.load()
         answer: Future[Matrix] = Future()
-        self._waiting.put((texts, self._prompts[role], answer))
+        request = (texts, self._prompts[role], answer)
+        with self._loading:
+            self.load()
+            self._waiting.put(request)
         return answer.result()
 
     def _serve(self) -> None:
         while True:
-            jobs = [self._waiting.get()]
-            jobs += [self._waiting.get() for _ in range(self._waiting.qsize())]
-            for prompt in {prompt for _, prompt, _ in jobs}:
-                batch = [(texts, answer) for texts, own, answer in jobs if own == prompt]
-                joined = [text for texts, _ in batch for text in texts]
-                try:
-                    vectors = self._model.encode(joined, prompt=prompt, show_progress_bar=False)
-                except Exception as error:
-                    for _, answer in batch:
-                        answer.set_exception(self._failure(error))
-                    continue
-                ends = np.cumsum([len(texts) for texts, _ in batch])
-                for (_, answer), part in zip(batch, np.split(vectors, ends[:-1]), strict=True):
-                    answer.set_result(part)
+            waiting = [self._waiting.get()]
+            waiting += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            requests = [request for request in waiting if request]
+            for prompt in {prompt for _, prompt, _ in requests}:
+                self._answer([(texts, answer) for texts, own, answer in requests if own == prompt], prompt)
+            if len(requests) < len(waiting):
+                return
+
+    def _answer(self, batch: Sequence[tuple[Sequence[str], Future[Matrix]]], prompt: str) -> None:
+        joined = [text for texts, _ in batch for text in texts]
+        try:
+            vectors = self._model.encode(joined, prompt=prompt, show_progress_bar=False)
+        except Exception as error:
+            for _, answer in batch:
+                answer.set_exception(self._failure(error))
+            return
+        ends = np.cumsum([len(texts) for texts, _ in batch])
+        for (_, answer), part in zip(batch, np.split(vectors, ends[:-1]), strict=True):
+            answer.set_result(part)
 
     def _failure(self, error: Exception) -> UnavailableError:
         detail = str(error).strip().partition("\n")[0][:200]
@@ -87,18 +114,12 @@ class LocalModel:
         if not on_disk and Path(self._name).is_absolute():
             raise FileNotFoundError("no such folder")
         self.state = "loading" if on_disk else "downloading"
-        import torch
         import transformers
         from sentence_transformers import SentenceTransformer
 
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        # bfloat16 is about three times faster where the processor has it, and far slower elsewhere.
-        native = not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported()
-        options: dict[str, Any] = {
-            "trust_remote_code": False,
-            "model_kwargs": {"dtype": torch.bfloat16 if native else torch.float32},
-        }
+        options: dict[str, Any] = {"trust_remote_code": False, "model_kwargs": {"dtype": _precision()}}
         try:
             model = SentenceTransformer(self._name, local_files_only=on_disk, **options)
         except (OSError, ValueError, TypeError):

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from retrieval.catalog.records import Item, Scoring
-from retrieval.search.arabic import standardise
-from retrieval.text import is_arabic, split_sentences, words_of
+from retrieval.arabic import is_arabic, standardise
+from retrieval.catalog.facts import Operation
+from retrieval.catalog.records import Item
+from retrieval.text import split_sentences, words_of
 
 MAX_PROSE = 500  # Characters of one language in one item.
 _MAX_READ = 4_000
@@ -57,19 +58,12 @@ def boilerplate_of(descriptions: Sequence[str]) -> list[str]:
     return sorted(sentence for sentence, count in counts.items() if count >= threshold)
 
 
-def query_text(phrase: str, scoring: Scoring) -> str:
-    return standardise(phrase) if scoring == "tuned" else phrase
-
-
-def passages_of(item: Item, scoring: Scoring, boilerplate: frozenset[str] = frozenset()) -> Passages:
+def passages_of(item: Item, boilerplate: frozenset[str] = frozenset()) -> Passages:
     wording, facts = item.wording, item.facts
-    if scoring == "plain":
-        return Passages((f"{wording.summary} {wording.description}".strip() or item.key,))
-
     own = own_sentences(item, boilerplate)
     sentences = list(dict.fromkeys(s.rstrip(".") for s in [*sentences_of(wording.summary), *own]))
     sentences = sentences or [_made_up_summary(item)]
-    name = " ".join(_name_words(facts.path))
+    name = " ".join(_name_words(facts.searched_name))
     inputs = ", ".join(" ".join(words_of(parameter)) for parameter in facts.parameters[:_MAX_PARAMETERS])
 
     documents, proses, was_cut = [], {}, len(wording.description) > _MAX_READ
@@ -100,6 +94,7 @@ def _name_words(identifier: str) -> list[str]:
 
 def _made_up_summary(item: Item) -> str:
     facts = item.facts
-    name = _name_words(facts.operation_id) or [_VERBS.get(facts.method, ""), *_name_words(facts.path)]
+    verb = _VERBS.get(facts.method, "") if isinstance(facts, Operation) else ""
+    name = _name_words(facts.name) or [verb, *_name_words(facts.searched_name)]
     tags = [word for tag in facts.tags[:3] for word in _name_words(tag)]
     return " ".join(dict.fromkeys([*name, *tags])).strip() or item.key

@@ -38,6 +38,9 @@ class RemoteModel:
     def load(self) -> None:
         """Nothing is sent until there is something to embed."""
 
+    def unload(self) -> None:
+        """It holds no memory to speak of."""
+
     def identity(self, role: str) -> str:
         return f"{self._model.url}\n{self._model.name}"
 

@@ -1,10 +1,12 @@
 """What an agent searches at one moment, and what a search gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from retrieval.catalog.records import Agent, Item, Target, Tool
+from retrieval.catalog.vectors import digest
+from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.search.scoring import shown
 from retrieval.search.snapshot import Entry, Snapshot
 from retrieval.text import identity
@@ -17,6 +19,8 @@ _FEWEST_ROWS = 5
 @dataclass(frozen=True, eq=False)
 class Scope:
     agent: Agent
+    scorer: Scorer
+    tools: tuple[Tool, ...]  # The ready ones, even with nothing enabled.
     snapshots: tuple[Snapshot, ...]
     always_present: tuple[Tool, ...]
     reason: Message | None  # Why there is nothing to search.
@@ -75,6 +79,12 @@ class Ranking:
         count = len(self.results)
         following = self.hits[count : max(count + _NEAR_MISSES, _FEWEST_ROWS)]
         return [hit for hit in following if hit.score < self.agent.min_score]
+
+
+def basis_of(agent: Agent, tools: Iterable[Tool]) -> str:
+    """Changes with anything that could change what the agent's search of these tools gives."""
+    search = (agent.model[:2], agent.scoring, SCORERS[agent.scoring].version, agent.min_score, agent.max_results)
+    return digest(repr((search, sorted(tool.revision for tool in tools))))[:16]
 
 
 def depth_for(agent: Agent) -> int:

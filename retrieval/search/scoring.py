@@ -1,4 +1,4 @@
-"""How a score is made. It depends on the phrase, the item and the model, and on nothing else."""
+"""How a score is made. No other item has a part in it."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.search.arabic import standardise
+from retrieval.arabic import is_arabic, standardise
+from retrieval.search import lexical
 from retrieval.search.passages import Passages
-from retrieval.text import is_arabic
 
 Matrix = NDArray[np.floating]
 
@@ -91,6 +91,7 @@ class Profile:
     example_count: int
     centre: Matrix
     handicaps: tuple[float, float]  # For other phrases, and for Arabic ones.
+    letters: lexical.Letters
 
     @classmethod
     def of(cls, passages: Passages, documents: Matrix, examples: Matrix) -> "Profile":
@@ -98,7 +99,8 @@ class Profile:
         # A ridge solve weighs near-duplicates down, so five rewordings do not outvote one new case.
         weights = np.linalg.solve(texts @ texts.T + np.eye(len(texts)), np.ones(len(texts)))
         centre = unit(weights @ texts).astype(np.float32)
-        return cls(texts, len(examples), centre, (_handicap(passages, False), _handicap(passages, True)))
+        handicaps = _handicap(passages, False), _handicap(passages, True)
+        return cls(texts, len(examples), centre, handicaps, lexical.letters_of(passages.keywords))
 
 
 class Queries(NamedTuple):
@@ -116,6 +118,7 @@ class Panel:
     handicaps: Matrix
     sizes: NDArray[np.intp]
     example_counts: NDArray[np.intp]
+    letters: Any  # Sparse: items by buckets.
 
     @classmethod
     def of(cls, profiles: Sequence[Profile]) -> "Panel":
@@ -125,10 +128,11 @@ class Panel:
             np.array([profile.handicaps for profile in profiles]).T,
             np.array([len(profile.texts) for profile in profiles]),
             np.array([profile.example_count for profile in profiles]),
+            lexical.stack([profile.letters for profile in profiles]),
         )
 
 
-def strengths(asked: Queries, panel: Panel, lexical: Matrix, scale: Scale) -> Matrix:
+def strengths(asked: Queries, panel: Panel, scale: Scale) -> Matrix:
     """Phrases by items, 1.0 at most."""
     queries, sizes, examples = asked.vectors.astype(np.float64), panel.sizes, panel.example_counts
     starts = np.cumsum(sizes) - sizes
@@ -137,7 +141,7 @@ def strengths(asked: Queries, panel: Panel, lexical: Matrix, scale: Scale) -> Ma
     nearest = np.maximum.reduceat(to_texts, starts, axis=1)
     strength = (1 - _NEAREST_TEXT_SHARE) * to_centres + _NEAREST_TEXT_SHARE * nearest
     # A boost, not an average: a phrase in another language shares no letters, and must lose nothing.
-    strength += _LEXICAL_BOOST * lexical * (1 - strength)
+    strength += _LEXICAL_BOOST * (panel.letters @ asked.letters.T).toarray().T * (1 - strength)
     if examples.any():
         strength *= 1 - panel.handicaps[np.array(asked.arabic, np.intp)]
         is_example = np.arange(sizes.sum()) >= np.repeat(starts + sizes - examples, sizes)

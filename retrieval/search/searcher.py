@@ -1,85 +1,111 @@
 """The one search, behind the Tests tab, the Playground, suites, previews, the command line and HTTP."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval import settings
 from retrieval.catalog.records import Agent, Item, ModelChoice, Scoring, Tool
 from retrieval.catalog.store import Catalog
-from retrieval.search import lexical
+from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Embedder, Progress
-from retrieval.search.encoder import encoder_for
+from retrieval.search.encoder import Encoders
 from retrieval.search.index import Index
-from retrieval.search.passages import query_text
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
-from retrieval.search.scoring import Matrix, Panel, Queries, shown, strengths
-from retrieval.search.snapshot import Entry, Snapshot, build_snapshot, draft_snapshot
-from retrieval.text import is_arabic
+from retrieval.search.scorer import SCORERS, Scorer
+from retrieval.search.scoring import Matrix, Panel, Queries, shown
+from retrieval.search.snapshot import Entry, Snapshot, build_snapshot
 from retrieval.words import Message, message
 
 CANDIDATES = 100
 _LEXICAL_CANDIDATES = 30
-_PHRASES_AT_ONCE = 500
 _QUERIES_AT_ONCE = 8
 
 
-class Searcher:
-    def __init__(self, catalog: Catalog, index: Index) -> None:
-        self._catalog = catalog
-        self._index = index
-        self._embedders: dict[ModelChoice, Embedder] = {}
-        self._snapshots: dict[tuple[str, ModelChoice, Scoring], Snapshot] = {}
-        self._building: dict[ModelChoice, threading.Lock] = {}
+def _search_of(agent: Agent | None) -> tuple[ModelChoice, Scoring]:
+    return (agent.model, agent.scoring) if agent else (ModelChoice(settings.model_name()), "tuned")
 
-    def embedder(self, model: ModelChoice) -> Embedder:
-        if model not in self._embedders:
-            self._embedders.setdefault(model, Embedder(encoder_for(model), self._catalog.vectors))
-        return self._embedders[model]
+
+class Searcher:
+    def __init__(self, catalog: Catalog, encoders: Encoders, index: Index) -> None:
+        self._catalog, self._encoders, self._index = catalog, encoders, index
+        self._scorers: dict[tuple[ModelChoice, Scoring], Scorer] = {}
+        self._snapshots: dict[tuple[str, Scorer], Snapshot] = {}
+        self._building: dict[ModelChoice, threading.Lock] = {}
+        self._in_use: set[tuple[ModelChoice, Scoring]] = set()
+
+    def scorer(self, model: ModelChoice, scoring: Scoring) -> Scorer:
+        if (scorer := self._scorers.get((model, scoring))) is None:
+            embedder = Embedder(model, self._encoders.of(model), self._catalog.vectors)
+            scorer = self._scorers.setdefault((model, scoring), SCORERS[scoring](embedder))
+        return scorer
+
+    def scorer_of(self, agent: Agent | None) -> Scorer:
+        """With no agent, that of a new one."""
+        return self.scorer(*_search_of(agent))
+
+    def release_unused(self, agents: Sequence[Agent]) -> None:
+        """Let go of the models and snapshots that none of the workspace's agents searches with."""
+        self._in_use = set(map(_search_of, agents)) or {_search_of(None)}
+        unused = [self._scorers.pop(key, None) for key in list(self._scorers) if key not in self._in_use]
+        for snapshot in self._drop_snapshots(lambda _, scorer: scorer in unused):
+            with suppress(RetrievalError):  # A collection left on a Chroma server that is down is never read.
+                self._index.forget(snapshot.collection)
+        self._encoders.retain(self, {model for model, _ in self._in_use})
 
     def scope(self, agent_name: str, tool_name: str | None = None, progress: Progress | None = None) -> Scope:
         """The agent's ready tools and their enabled items, narrowed to one tool if that is named."""
         with self._catalog.database.read():
             agent, tools, always_present, reason = self.tools_in_scope(agent_name, tool_name)
-        if not tools and reason.key == "nothing.importing" and self._catalog.settle_imports():
+        if not tools and reason.key == "nothing.importing" and self._catalog.settle_jobs():
             return self.scope(agent_name, tool_name, progress)
-        snapshots = [held for tool in tools if (held := self._current(agent, tool))]
+        if _search_of(agent) not in self._in_use:  # Another process may have changed it.
+            self.release_unused(self._catalog.agents.all())
+        scorer = self.scorer_of(agent)
+        snapshots = [held for tool in tools if (held := self._current(scorer, tool))]
         if len(snapshots) < len(tools):
             with self._building.setdefault(agent.model, threading.Lock()):
                 # Read again, with the items: all must come from one moment, and embedding takes long.
                 with self._catalog.database.read():
                     agent, tools, always_present, reason = self.tools_in_scope(agent_name, tool_name)
-                    stale = [(tool, self._catalog.items.of(tool)) for tool in tools if not self._current(agent, tool)]
-                for tool, items in stale:
-                    built = self.prepare(tool, items, agent.model, agent.scoring, progress)
-                    self._snapshots[tool.id, agent.model, agent.scoring] = built
-                snapshots = [held for tool in tools if (held := self._current(agent, tool))]
+                    scorer = self.scorer_of(agent)
+                    held_now = [self._current(scorer, tool) for tool in tools]
+                    items = [() if own else self._catalog.items.of(t) for t, own in zip(tools, held_now, strict=True)]
+                snapshots = []
+                for tool, own, own_items in zip(tools, held_now, items, strict=True):
+                    snapshots.append(own or self.prepare(tool, own_items, scorer, progress))
+                    self._snapshots[tool.id, scorer] = snapshots[-1]
         filled = tuple(snapshot for snapshot in snapshots if snapshot.entries)
         if tools and not filled:
             reason = self._why_empty(tools)
-        return Scope(agent, filled, always_present, None if filled else reason)
+        return Scope(agent, scorer, tuple(tools), filled, always_present, None if filled else reason)
 
-    def prepare(
-        self, tool: Tool, items: Sequence[Item], model: ModelChoice, scoring: Scoring, progress: Progress | None
-    ) -> Snapshot:
+    def prepare(self, tool: Tool, items: Sequence[Item], scorer: Scorer, progress: Progress | None = None) -> Snapshot:
         """Embed what is new among these items. Live search does not see them."""
-        earlier = self._snapshots.get((tool.id, model, scoring))
-        return build_snapshot(tool, items, self.embedder(model), scoring, earlier, progress)
+        return build_snapshot(tool, items, scorer, self._snapshots.get((tool.id, scorer)), progress)
 
-    def with_drafts(self, scope: Scope, drafts: Sequence[Item]) -> Scope:
-        embedder, touched = self.embedder(scope.agent.model), {draft.tool_id for draft in drafts}
-        snapshots = (
-            draft_snapshot(live, drafts, embedder, scope.agent.scoring) if live.tool.id in touched else live
-            for live in scope.snapshots
-        )
-        return replace(scope, snapshots=tuple(snapshots))
+    def with_drafts(self, scope: Scope, drafts: Sequence[Item], progress: Progress | None = None) -> Scope:
+        """The scope as saving these items would leave it, those that are switched off included."""
+        by_target, touched = {draft.target: draft for draft in drafts}, {draft.tool_id for draft in drafts}
+
+        def drafted(live: Snapshot) -> Snapshot:
+            items = [by_target.get(entry.item.target, entry.item) for entry in live.entries]
+            return replace(build_snapshot(live.tool, items, scope.scorer, live, progress), live=live.live or live)
+
+        snapshots = (drafted(live) if live.tool.id in touched else live for live in scope.snapshots)
+        return replace(scope, snapshots=tuple(snapshot for snapshot in snapshots if snapshot.entries))
 
     def forget(self, tool: Tool) -> None:
-        for key in [key for key in list(self._snapshots) if key[0] == tool.id]:
-            self._snapshots.pop(key, None)
+        self._drop_snapshots(lambda tool_id, _: tool_id == tool.id)
         self._index.forget(tool.id)
+
+    def forget_phrases(self) -> None:
+        for scorer in list(self._scorers.values()):
+            scorer.embedder.forget_recent()
 
     def rank(
         self,
@@ -94,64 +120,47 @@ class Searcher:
         agent, depth = scope.agent, depth or depth_for(scope.agent)
         if not scope.snapshots or not phrases:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]
-        scale = self.embedder(agent.model).scale(agent.scoring)
-        rankings = []
-        for batch, queries in self._queries(agent, phrases, keep, progress):
+        rankings: list[Ranking] = []
+        for queries in scope.scorer.queries(phrases, keep, progress):
             columns: list[tuple[Tool, Entry]] = []
             parts = []
             for snapshot in scope.snapshots:
-                spelling = (queries.letters @ snapshot.letters).toarray()
-                chosen = self._candidates(snapshot, queries.vectors, spelling, depth)
-                entries = [snapshot.entries[position] for position in chosen.tolist()]
+                entries = [snapshot.entries[n] for n in self._candidates(snapshot, queries, depth).tolist()]
                 columns += [(snapshot.tool, entry) for entry in entries]
                 small_and_whole = len(entries) == len(snapshot.entries) <= 2 * CANDIDATES
                 panel = snapshot.panel if small_and_whole else Panel.of([entry.profile for entry in entries])
-                parts.append(strengths(queries, panel, spelling[:, chosen], scale))
+                parts.append(scope.scorer.strengths(queries, panel))
             table = np.concatenate(parts, axis=1)
             # A stable sort: equal scores go by tool name, then by the spec's order.
             order = np.argsort(-table, axis=1, kind="stable")[:, :depth]
             tops = np.stack([part.max(axis=1) for part in parts], axis=1).tolist()
-            for phrase, row, best, top in zip(batch, table, order, tops, strict=True):
+            for row, best, top in zip(table, order, tops, strict=True):
                 pairs = zip(best.tolist(), row[best].tolist(), strict=True)
                 hits = tuple(Hit(columns[n][0], columns[n][1], strength) for n, strength in pairs)
                 by_tool = {snapshot.tool.id: shown(s) for snapshot, s in zip(scope.snapshots, top, strict=True)}
-                rankings.append(Ranking(phrase, agent, hits, by_tool))
+                rankings.append(Ranking(phrases[len(rankings)], agent, hits, by_tool))
         return rankings
 
     def strengths_of(self, scope: Scope, phrases: Sequence[str], items: Sequence[Item]) -> Matrix:
         """Phrases by items, as `rank` would score them. The items may be drafts, several of one item too."""
-        agent = scope.agent
-        scale = self.embedder(agent.model).scale(agent.scoring)
         entries: dict[Item, Entry] = {}
         for live in scope.snapshots:
             own = [item for item in items if item.tool_id == live.tool.id]
-            built = self.prepare(live.tool, own, agent.model, agent.scoring, None)
-            entries |= {entry.item: entry for entry in built.entries}
+            entries |= {entry.item: entry for entry in build_snapshot(live.tool, own, scope.scorer, live).entries}
         panel = Panel.of([entries[item].profile for item in items])
-        spellings = lexical.stack([entries[item].letters for item in items]).T
-        batches = self._queries(agent, phrases, keep=False)
-        return np.concatenate([strengths(q, panel, (q.letters @ spellings).toarray(), scale) for _, q in batches])
+        return np.concatenate([scope.scorer.strengths(own, panel) for own in scope.scorer.queries(phrases, keep=False)])
 
     def nearest_passage(self, scope: Scope, phrase: str, entry: Entry) -> int:
         """Its place among the entry's documents followed by its examples."""
-        _, query = next(self._queries(scope.agent, [phrase], keep=False))
+        query = next(scope.scorer.queries([phrase], keep=False))
         return int(np.argmax(entry.profile.texts @ query.vectors[0]))
 
-    def _queries(
-        self, agent: Agent, phrases: Sequence[str], keep: bool, progress: Progress | None = None
-    ) -> Iterator[tuple[Sequence[str], Queries]]:
-        embedder = self.embedder(agent.model)
-        texts = [query_text(phrase, agent.scoring) for phrase in phrases]
-        vectors = embedder.embed(texts, "query", keep=keep, progress=progress)
-        for start in range(0, len(phrases), _PHRASES_AT_ONCE):
-            batch = slice(start, start + _PHRASES_AT_ONCE)
-            letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
-            scaled = embedder.scale(agent.scoring).queries(vectors[batch])
-            yield phrases[batch], Queries(scaled, letters, list(map(is_arabic, texts[batch])))
+    def _drop_snapshots(self, unwanted: Callable[[str, Scorer], bool]) -> list[Snapshot]:
+        return [own for key in list(self._snapshots) if unwanted(*key) and (own := self._snapshots.pop(key, None))]
 
-    def _candidates(self, snapshot: Snapshot, queries: Matrix, spelling: Matrix, depth: int) -> NDArray[np.intp]:
+    def _candidates(self, snapshot: Snapshot, asked: Queries, depth: int) -> NDArray[np.intp]:
         """The nearest by meaning, the nearest by spelling, and any drafts, for a batch of phrases."""
-        total, indexed = len(snapshot.entries), snapshot.live or snapshot
+        total, indexed, queries = len(snapshot.entries), snapshot.live or snapshot, asked.vectors
         count = max(CANDIDATES, 2 * depth)
         if 2 * count >= total:
             # A small tool is scored whole. Chroma is still asked, so that its outage shows at any size.
@@ -163,6 +172,7 @@ class Searcher:
             if 2 * len(keys) >= total:
                 return np.arange(total)  # Scoring the rest too is cheaper than asking on.
         by_meaning = [snapshot.positions[key] for key in keys if key in snapshot.positions]
+        spelling = (asked.letters @ snapshot.letters).toarray()
         by_spelling = np.argpartition(-spelling, _LEXICAL_CANDIDATES, axis=1)[:, :_LEXICAL_CANDIDATES]
         return np.union1d(by_meaning + snapshot.drafted, by_spelling).astype(np.intp)
 
@@ -172,8 +182,8 @@ class Searcher:
         counts = self._catalog.items.counts()
         return message("nothing.none_approved" if any(tool.id in counts for tool in tools) else "nothing.none_drafted")
 
-    def _current(self, agent: Agent, tool: Tool) -> Snapshot | None:
-        held = self._snapshots.get((tool.id, agent.model, agent.scoring))
+    def _current(self, scorer: Scorer, tool: Tool) -> Snapshot | None:
+        held = self._snapshots.get((tool.id, scorer))
         return held if held and (held.tool.revision, held.tool.name) == (tool.revision, tool.name) else None
 
     def tools_in_scope(

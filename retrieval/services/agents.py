@@ -1,16 +1,17 @@
 """Making agents, and changing their search settings."""
 
+from dataclasses import replace
+
 from retrieval import settings
 from retrieval.catalog import names
-from retrieval.catalog.records import Agent, ModelChoice, Scoring, Tool
+from retrieval.catalog.records import Agent, ModelChoice, Scoring, Tool, new_id
 from retrieval.errors import RetrievalError
-from retrieval.search.scoring import TUNED_MINIMUM, plain_minimum
+from retrieval.search.scorer import SCORERS, Scorer
+from retrieval.search.scoring import TUNED_MINIMUM
 from retrieval.services.workspaces import Workspace
 
 DEFAULT_RESULTS = 5
 MAX_RESULTS = 50
-# Measured; docs/accuracy.md has the method. Any other model's comes from the background sentences.
-_PLAIN_MINIMUMS = {settings.DEFAULT_MODEL: 85, settings.FAST_MODEL: 83}
 
 
 def default_model() -> ModelChoice:
@@ -36,7 +37,8 @@ def duplicate_agent(workspace: Workspace, agent: Agent, name: str) -> Agent:
         for tool in workspace.tools.selected_on(agent):
             workspace.agents.set_selected(copy, tool)
         for suite in workspace.suites.of(agent.id):
-            workspace.suites.set_cases(workspace.suites.add(copy, suite.name), workspace.suites.cases(suite))
+            shown = [replace(case, id=new_id()) for case in workspace.cases.of(suite) if case.visibility == "shown"]
+            workspace.cases.append(workspace.suites.add(copy, suite.name), shown)
     return copy
 
 
@@ -59,17 +61,20 @@ def configure_agent(
         changes["max_results"] = max_results
 
     model, scoring, default = model or agent.model, scoring or agent.scoring, agent.default_min_score
-    if (model, scoring) != (agent.model, agent.scoring):
-        default = _default_minimum(workspace, model, scoring)
-        changes |= {"model": model, "scoring": scoring, "default_min_score": default}
-    if min_score is not None:
-        changes["own_min_score"] = None if min_score == default else min_score
-    return workspace.agents.change(agent, **changes) if changes else agent
+    try:
+        if (model, scoring) != (agent.model, agent.scoring):
+            default = _default_minimum(workspace.searcher.scorer(model, scoring))
+            changes |= {"model": model, "scoring": scoring, "default_min_score": default}
+        if min_score is not None:
+            changes["own_min_score"] = None if min_score == default else min_score
+            changes["minimum_version"] = SCORERS[scoring].version
+        return workspace.agents.change(agent, **changes) if changes else agent
+    finally:
+        workspace.searcher.release_unused(workspace.agents.all())
 
 
-def _default_minimum(workspace: Workspace, model: ModelChoice, scoring: Scoring) -> int:
-    if not model.url and model.name in _PLAIN_MINIMUMS:
-        return TUNED_MINIMUM if scoring == "tuned" else _PLAIN_MINIMUMS[model.name]
-    # This also proves that the model works, before the agent comes to depend on it.
-    background = workspace.searcher.embedder(model).background()
-    return TUNED_MINIMUM if scoring == "tuned" else plain_minimum(*background)
+def _default_minimum(scorer: Scorer) -> int:
+    model = scorer.embedder.model
+    if model.url or model.name not in (settings.DEFAULT_MODEL, settings.FAST_MODEL):
+        scorer.background()  # Proves that the model works, before the agent comes to depend on it.
+    return scorer.default_minimum()

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from retrieval.catalog import names
-from retrieval.catalog.records import Edits, Facts, Item, Tool, Wording, new_id
+from retrieval.catalog.facts import Question
+from retrieval.catalog.records import Edits, Item, Tool, Wording, new_id
 from retrieval.errors import RetrievalError
 from retrieval.services.agents import select_tool
 from retrieval.services.editing import drafted
@@ -83,15 +84,21 @@ def draft(
     return added
 
 
+def question_of(item: Item) -> Question:
+    """The facts of a database tool's item."""
+    assert isinstance(item.facts, Question)
+    return item.facts
+
+
 def _missing(item: Item, tables: Sequence[Table]) -> tuple[str, ...]:
-    read = [table for table in tables if table.full_name in item.facts.tables]
-    gone = tuple(name for name in item.facts.tables if all(table.full_name != name for table in read))
+    read = [table for table in tables if table.full_name in question_of(item).tables]
+    gone = tuple(name for name in question_of(item).tables if all(table.full_name != name for table in read))
     columns = {f"{table.full_name}.{column.name}" for table in read for column in table.columns}
-    return gone or tuple(name for name in item.facts.columns if name not in columns)
+    return gone or tuple(name for name in question_of(item).columns if name not in columns)
 
 
 def _store(workspace: Workspace, tool: Tool, tables: Sequence[Table], items: Sequence[Item]) -> None:
-    flagged = [replace(item, facts=replace(item.facts, missing=_missing(item, tables))) for item in items]
+    flagged = [replace(item, facts=replace(question_of(item), missing=_missing(item, tables))) for item in items]
     workspace.items.replace_all(tool, flagged)
     workspace.tools.store_spec(tool, "live", stored.to_bytes(tables))
 
@@ -102,7 +109,7 @@ def is_own(item: Item) -> bool:
 
 def add_question(workspace: Workspace, tool: Tool, wording: Wording, tables: Sequence[str], sql: str) -> Item:
     """The user wrote it, so it needs no review."""
-    blank = Item(f"{_OWN}{new_id()[:8]}", Wording(), tool_id=tool.id)
+    blank = Item(f"{_OWN}{new_id()[:8]}", Wording(), Question(), tool_id=tool.id)
     with workspace.database.write():
         item = replace(blank, imported=drafted(workspace, blank, wording).wording)
         workspace.items.replace_all(tool, [item, *workspace.items.of(tool)])
@@ -120,11 +127,11 @@ def set_statement(workspace: Workspace, item: Item, tables: Sequence[str], sql: 
         ]
         words = set(re.findall(r"\w+", sql))
         columns = tuple(f"{t.full_name}.{column.name}" for t in read for column in t.columns if column.name in words)
-        facts = Facts(schema=json.dumps(schema), tables=tuple(t.full_name for t in read), columns=columns, sql=sql)
+        facts = Question(schema=json.dumps(schema), tables=tuple(t.full_name for t in read), columns=columns, sql=sql)
         workspace.items.save(item := replace(workspace.items.get(item.target), facts=facts))
     return item
 
 
 def awaiting_review(items: Sequence[Item]) -> list[Item]:
     """What approving in bulk covers: nothing that was rejected, and nothing that the database can no longer answer."""
-    return [item for item in items if item.state == "draft" and not item.facts.missing]
+    return [item for item in items if item.state == "draft" and not question_of(item).missing]

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from retrieval.arabic import fold
+from retrieval.catalog.facts import Question
 from retrieval.catalog.records import TEXT_FIELDS, Item, State, Target, Tool, Wording
 from retrieval.errors import RetrievalError
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
 from retrieval.sources.phrases import read_cases
-from retrieval.text import MAX_DESCRIPTION, MAX_EXAMPLES, checked_phrase, clean, distinct, fold, identity
+from retrieval.text import MAX_DESCRIPTION, MAX_EXAMPLES, checked_phrase, clean, distinct, identity
 
 
 class ConflictError(RetrievalError):
@@ -17,7 +19,12 @@ class ConflictError(RetrievalError):
 
 def directory_of(workspace: Workspace, tools: Iterable[Tool]) -> Directory:
     with workspace.database.read():
-        return Directory([(tool, item) for tool in tools for item in workspace.items.of(tool)])
+        return Directory([(tool, item) for tool in tools for item in workspace.items.of(tool)], workspace.tools.all())
+
+
+def locked_identities(workspace: Workspace) -> set[str]:
+    """What no example may be."""
+    return set(map(identity, workspace.cases.locked_phrases()))
 
 
 def find_item(workspace: Workspace, tool: Tool, key: str) -> Item:
@@ -27,8 +34,8 @@ def find_item(workspace: Workspace, tool: Tool, key: str) -> Item:
 
 def items_matching(items: Iterable[Item], words: str) -> list[Item]:
     def text_of(item: Item) -> str:
-        parts: tuple[str, ...] = (item.key, item.facts.operation_id, item.wording.summary, item.wording.description)
-        parts += (*item.facts.tags, *item.facts.tables)
+        parts: tuple[str, ...] = (item.key, item.facts.name, item.wording.summary, item.wording.description)
+        parts += (*item.facts.topics, *item.wording.examples)
         return fold(" ".join(parts)).casefold()
 
     wanted = fold(words).casefold().split()
@@ -40,13 +47,13 @@ def drafted(workspace: Workspace, item: Item, wording: Wording, locked: set[str]
     texts = {name: clean(getattr(wording, name)) for name in TEXT_FIELDS}
     if any(len(text) > MAX_DESCRIPTION and text != getattr(item.wording, name) for name, text in texts.items()):
         raise RetrievalError("input.description_too_long", limit=MAX_DESCRIPTION)
-    if item.is_question and not any(texts.values()):
+    if isinstance(item.facts, Question) and not any(texts.values()):
         raise RetrievalError("questions.no_wording")
     examples = distinct(" ".join(checked_phrase(example).split()) for example in wording.examples)
     if len(examples) > MAX_EXAMPLES:
         raise RetrievalError("input.too_many_examples", key=item.key, limit=MAX_EXAMPLES)
     if new := [example for example in examples if example not in item.wording.examples]:
-        locked = workspace.suites.locked_phrases() if locked is None else locked
+        locked = locked_identities(workspace) if locked is None else locked
         for example in new:
             if identity(example) in locked:
                 raise RetrievalError("input.example_is_locked", phrase=example)
@@ -56,7 +63,7 @@ def drafted(workspace: Workspace, item: Item, wording: Wording, locked: set[str]
 def save_drafts(workspace: Workspace, drafts: Sequence[tuple[Item, Wording]]) -> list[Item]:
     """Each draft is the item as its editor saw it, and the wording they want. All are saved, or none."""
     with workspace.database.write():
-        locked = workspace.suites.locked_phrases()
+        locked = locked_identities(workspace)
         stored = [workspace.items.get(seen.target) for seen, _ in drafts]
         merged = [_merged(seen.wording, mine, now.wording) for (seen, mine), now in zip(drafts, stored, strict=True)]
         refused = [draft for draft, wording in zip(drafts, merged, strict=True) if wording is None]
@@ -108,11 +115,13 @@ def add_examples(workspace: Workspace, examples: Iterable[tuple[Target, str]]) -
     return sum(len(item.wording.examples) for item in saved) - sum(len(item.wording.examples) for item in items)
 
 
-def add_examples_from_table(workspace: Workspace, tool: Tool, content: bytes) -> tuple[int, int]:
-    """Returns how many examples were new, and how many rows expect `none` and so attach to nothing."""
+def add_examples_from_table(workspace: Workspace, tool: Tool, content: bytes) -> tuple[int, int, int]:
+    """Returns how many examples were new, how many rows expect `none`, and how many the file marks as locked."""
     cases = read_cases(content, directory_of(workspace, [tool]))
-    added = add_examples(workspace, ((target, case.phrase) for case in cases for target in case.expected))
-    return added, sum(not case.expected for case in cases)
+    locked = {identity(case.phrase) for case in cases if case.locked}
+    free = [case for case in cases if identity(case.phrase) not in locked]
+    added = add_examples(workspace, ((target, case.phrase) for case in free for target in case.expected or ()))
+    return added, sum(not case.expected for case in free), len(cases) - len(free)
 
 
 def _merged(seen: Wording, mine: Wording, theirs: Wording) -> Wording | None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from retrieval.catalog.records import Case
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Tool
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
 from retrieval.search.scope import Scope
@@ -27,15 +28,15 @@ def searchable_scope(
     return scope
 
 
-def scope_directory(scope: Scope) -> Directory:
-    return Directory([(snapshot.tool, entry.item) for snapshot in scope.snapshots for entry in snapshot.entries])
+def scope_directory(scope: Scope, library: Sequence[Tool] = ()) -> Directory:
+    pairs = [(snapshot.tool, entry.item) for snapshot in scope.snapshots for entry in snapshot.entries]
+    return Directory(pairs, library)
 
 
 def evaluate(workspace: Workspace, scope: Scope, cases: Sequence[Case], progress: Progress | None = None) -> Run:
-    directory = scope_directory(scope)
-    cases = directory.refreshed(cases)
+    directory = scope_directory(scope, workspace.tools.all())
     depth = max(DEPTH, scope.agent.max_results)
     rankings = workspace.searcher.rank(scope, [case.phrase for case in cases], depth=depth, progress=progress)
     # What was searched comes first; `metrics.unreachable` relies on that order.
-    targets = dict.fromkeys([*scope.entries, *(target for case in cases for target in case.expected)])
+    targets = dict.fromkeys([*scope.entries, *(target for case in cases for target in case.expected or ())])
     return run_of(scope, cases, rankings, {target: directory.label(target) for target in targets})

@@ -3,13 +3,17 @@
 from typing import Literal
 from xml.etree import ElementTree
 
-from retrieval.catalog.records import Tool
+from retrieval.catalog.records import Agent, Tool
+from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.search.passages import boilerplate_of
+from retrieval.services.evaluating import agent_directory
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import NONE
+from retrieval.sources.formats import SOURCES
 from retrieval.sources.openapi.document import decode
 from retrieval.sources.openapi.export import Export, is_json
+from retrieval.sources.phrases import write_cases
 from retrieval.sources.tables import Format, write_table
 from retrieval.tuning.runs import Outcome, Run
 from retrieval.words import message
@@ -22,20 +26,30 @@ def export_spec(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
     with workspace.database.read():
         tool = workspace.tools.current(tool.id)
         content, items = workspace.tools.spec(tool), workspace.items.of(tool)
-    if content is None or tool.kind != "openapi":
+    if content is None or not tool.has_source:
         raise RetrievalError("input.nothing_to_export", tool=tool.name)
     # An import finds boilerplate by counting, and edits change the counts.
     differs = set(boilerplate_of([item.wording.description for item in items])) != tool.boilerplate
-    export = Export(content, items, sorted(tool.boilerplate) if differs else None)
-    return export.openapi() if kind == "openapi" else export.overlay(f"Tuned wording for {tool.name}")
+    boilerplate = sorted(tool.boilerplate) if differs else None
+    if kind == "overlay":
+        return Export(content, items, boilerplate).overlay(f"Tuned wording for {tool.name}")
+    return SOURCES[tool.kind].export(content, items, boilerplate)
 
 
 def export_name(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
     return f"{kind}.{'json' if is_json(decode(workspace.tools.spec(tool) or b'')) else 'yaml'}"
 
 
+def suite_table(workspace: Workspace, agent: Agent, suite: Suite, arabic: bool) -> bytes:
+    with workspace.database.read():
+        shown = [case for case in workspace.cases.of(suite) if case.visibility == "shown"]
+        return write_cases(shown, agent_directory(workspace, agent.name), "xlsx", arabic)
+
+
 def expected_label(run: Run, outcome: Outcome, nothing: str = NONE) -> str:
-    return " | ".join(run.labels[target] for target in outcome.case.expected) or nothing
+    return " | ".join(run.labels[target] for target in outcome.expected) or (
+        "" if outcome.case.expected is None else nothing
+    )
 
 
 def results_table(run: Run, kind: Format, language: str = "en") -> bytes:

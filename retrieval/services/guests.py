@@ -2,17 +2,18 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
+from retrieval.catalog.phrases import Case, Reply
 from retrieval.catalog.records import Item
-from retrieval.catalog.workshops import Remark, Visibility, Workshop
+from retrieval.catalog.workshops import Saying, Workshop
 from retrieval.errors import NotFoundError, RetrievalError, UnavailableError
 from retrieval.services.testing import live_search
-from retrieval.services.workshops import file_in_suite, reply_of
+from retrieval.services.workshops import Remark
 from retrieval.services.workspaces import Workspace, named_workspaces, open_workspace
 from retrieval.text import visible
 
@@ -42,8 +43,8 @@ class Room:
         raise NotFoundError("guest.closed")
 
     def say(self, phrase: str, guest: str, address: str) -> str:
-        """Returns the remark's id, which only this guest learns."""
-        workshop, suite = self.workshop, self.workshop.suite
+        """Returns the saying's id, which only this guest learns. A guest says each phrase once, however they tap."""
+        workspace, workshop, suite = self.workspace, self.workshop, self.workshop.suite
         if len(phrase) > MAX_GUEST_PHRASE:
             raise RetrievalError("input.phrase_too_long", length=len(phrase), limit=MAX_GUEST_PHRASE)
         if (guest and not _recent.test(_PER_GUEST, suite.id, guest)) or not _recent.hit(
@@ -51,24 +52,43 @@ class Room:
         ):
             raise TooFastError("guest.too_fast")
         _recent.hit(_PER_GUEST, suite.id, guest)
-        answer = live_search(self.workspace, visible(phrase), workshop.agent_name)
+        answer = live_search(workspace, visible(phrase), workshop.agent_name)
         if answer.scope.reason:
             raise UnavailableError("guest.unavailable")
-        visibility: Visibility = "waiting" if workshop.moderated else "shown"
-        reply = reply_of(answer.scope, answer.ranking)
-        return self.workspace.workshops.add_remark(suite, answer.ranking.phrase, reply, visibility)
+        ranking = answer.ranking
+        ranked, scores = zip(*((hit.item.target, hit.score) for hit in ranking.hits), strict=True)
+        reply = Reply(ranked, scores, answer.scope.is_example(ranking.phrase), bool(ranking.results))
+        case = Case(ranking.phrase, None, origin="guest", visibility="waiting" if workshop.moderated else "shown")
+        with workspace.database.write():
+            if held := workspace.cases.like(suite, [case]):
+                case = held[0]
+                for own in workspace.workshops.sayings(suite, phrase_id=case.id, guest=guest) if guest else ():
+                    if own.first.reached == reply.reached:
+                        return own.id
+                workspace.cases.change([case.id], count=case.count + 1)
+            else:
+                workspace.cases.append(suite, [case])
+            return workspace.workshops.add_saying(suite, case, guest, ranking.phrase, reply)
 
-    def result(self, remark_id: str) -> tuple[Remark, Item | None]:
-        remark = self._remark(remark_id)
-        return remark, next(map(self.workspace.items.get, remark.first.reached), None)
+    def result(self, saying_id: str) -> tuple[Saying, Item | None]:
+        saying = self._saying(saying_id)
+        return saying, next(map(self.workspace.items.get, saying.first.reached), None)
 
-    def judge(self, remark_id: str, approved: bool) -> None:
-        with self.workspace.database.write():
-            remark = self._remark(remark_id)
-            if remark.approved is None:
-                expected = remark.first.reached if approved and remark.expected is None else remark.expected
-                self.workspace.workshops.change_remark(remark, approved=approved, expected=expected)
-                file_in_suite(self.workspace, self.workshop.suite, replace(remark, expected=expected))
+    def judge(self, saying_id: str, approved: bool) -> None:
+        workspace = self.workspace
+        with workspace.database.write():
+            if (saying := self._saying(saying_id)).approved is not None:
+                return
+            workspace.workshops.change_saying(saying, approved=approved)
+            case = workspace.cases.current(saying.phrase_id)
+            if case.expected is None or case.review == "guests":
+                remark = Remark(case, workspace.workshops.sayings(self.workshop.suite, phrase_id=case.id))
+                workspace.cases.change([case.id], expected=remark.guests_label(), review="guests")
 
-    def _remark(self, remark_id: str) -> Remark:
-        return self.workspace.workshops.remark(self.workshop.suite, remark_id if _TOKEN.fullmatch(remark_id) else "")
+    def _saying(self, saying_id: str) -> Saying:
+        found = (
+            self.workspace.workshops.sayings(self.workshop.suite, id=saying_id) if _TOKEN.fullmatch(saying_id) else []
+        )
+        if not found:
+            raise NotFoundError("storage.changed_meanwhile")
+        return found[0]

@@ -1,27 +1,24 @@
 """Importing a spec as a new tool, or as the next version of one."""
 
-import logging
-import threading
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from retrieval.catalog import names
-from retrieval.catalog.records import Edits, Item, Tool
+from retrieval.catalog.jobs import Subject
+from retrieval.catalog.records import Edits, Item, Target, Tool
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
 from retrieval.search.passages import boilerplate_of
-from retrieval.services.agents import default_model, select_tool
+from retrieval.services.agents import select_tool
+from retrieval.services.jobs import Work, running
 from retrieval.services.workspaces import Workspace
+from retrieval.sources.formats import read_spec
 from retrieval.sources.openapi import bundle
 from retrieval.sources.openapi.download import download
-from retrieval.sources.openapi.reader import Spec, read_spec
+from retrieval.sources.source import Spec
 from retrieval.text import MAX_NAME
-from retrieval.words import message
-
-_log = logging.getLogger(__name__)
 
 
 def spec_from_bytes(content: bytes) -> Spec:
@@ -82,7 +79,7 @@ def changes_to(workspace: Workspace, tool: Tool | None, spec: Spec) -> Changes:
 def existing_tool(workspace: Workspace, name: str) -> Tool | None:
     """The tool that an import under this name would replace."""
     tool = names.find(name, workspace.tools.all())
-    if tool and tool.kind != "openapi":
+    if tool and not tool.has_source:
         raise RetrievalError("input.name_taken", name=tool.name)
     return tool
 
@@ -98,11 +95,31 @@ def switch_in(workspace: Workspace, tool: Tool, spec: Spec, info: dict[str, Any]
                 workspace.items.remember(item.target, wordings[item.key], "import")
         workspace.items.replace_all(tool, merged)
         workspace.tools.store_spec(tool, "live", spec.content, spec.warnings)
-        workspace.tools.change(tool.id, status="ready", info=info, progress=None, failure=None)
+        workspace.tools.change(tool.id, kind=spec.kind, status="ready", info=info, failure=None)
+        if not existing:
+            _follow_to(workspace, tool, merged)
+
+
+def _follow_to(workspace: Workspace, tool: Tool, items: Sequence[Item]) -> None:
+    """A suite outlives a tool that is deleted and imported again. No tool that was already there takes its place."""
+    alive, keys = {own.id for own in workspace.tools.all()}, {item.key for item in items}
+
+    def followed(target: Target) -> Target:
+        return Target(tool.id, target.key) if target.tool_id not in alive and target.key in keys else target
+
+    workspace.cases.save(
+        replace(case, expected=expected)
+        for case in workspace.cases.everywhere()
+        if case.expected and (expected := tuple(map(followed, case.expected))) != case.expected
+    )
+
+
+def import_subject(tool: Tool) -> Subject:
+    return Subject("import", tool_id=tool.id)
 
 
 class Import:
-    """Making one shows the tool as importing. Its lease tells other processes that it is alive."""
+    """The one importer, for every source. Making one shows the tool as importing."""
 
     def __init__(
         self,
@@ -114,59 +131,37 @@ class Import:
     ) -> None:
         """`tool` is the one to re-import, or the name of a new one."""
         self._workspace, self._spec = workspace, spec
-        with ExitStack() as stack:
-            if isinstance(tool, Tool) and not stack.enter_context(workspace.database.lease(tool.id, wait=2)):
-                raise RetrievalError("import.already_running", tool=tool.name)
-            with workspace.database.write():
-                if isinstance(tool, str):
-                    tool = workspace.tools.add(tool, "openapi", status="importing")
-                    workspace.tools.set_chips(tool, chips)
-                    stack.enter_context(workspace.database.lease(tool.id, wait=2))
-                self.tool = workspace.tools.current(tool.id)
-                status = "ready" if self.tool.status == "ready" else "importing"
-                workspace.tools.change(tool.id, status=status, progress=0.0, failure=None)
-                workspace.tools.store_spec(tool, "incoming", spec.content)
-                if agent_name is not None:
-                    select_tool(workspace, agent_name, tool)
-            self._lease = stack.pop_all()
+        if isinstance(tool, Tool) and running(workspace, import_subject(tool)):
+            raise RetrievalError("import.already_running", tool=tool.name)
+        with workspace.database.write():
+            if isinstance(tool, str):
+                tool = workspace.tools.add(tool, spec.kind, status="importing")
+                workspace.tools.set_chips(tool, chips)
+            self.tool = workspace.tools.current(tool.id)
+            status = "ready" if self.tool.status == "ready" else "importing"
+            workspace.tools.change(tool.id, status=status, failure=None)
+            workspace.tools.store_spec(tool, "incoming", spec.content)
+            if agent_name is not None:
+                select_tool(workspace, agent_name, tool)
+            self._work = Work(workspace, import_subject(tool), {})
 
     def run(self, progress: Progress | None = None) -> None:
-        workspace, tool, info = self._workspace, self.tool, info_of(self._spec)
-
-        def report(done: float) -> None:
-            workspace.tools.change(tool.id, progress=done)
-            if progress:
-                progress(done)
-
-        with self._lease:
-            try:
-                items = merge(tool, workspace.items.of(tool, vanished=True), self._spec.items)
-                searches = {(agent.model, agent.scoring) for agent in workspace.agents.using(tool)}
-                for model, scoring in searches or {(default_model(), "tuned")}:
-                    workspace.searcher.prepare(replace(tool, info=info), items, model, scoring, report)
-                switch_in(workspace, tool, self._spec, info)
-            except BaseException as error:
-                reason = error.message if isinstance(error, RetrievalError) else message("import.interrupted")
-                with suppress(RetrievalError):  # With a full disk, the lapsed lease closes it later.
-                    workspace.tools.fail_import(tool, reason)
-                raise
+        self._work.run(self._import, progress)
 
     def run_in_background(self) -> None:
-        def work() -> None:
-            try:
-                self.run()
-            except RetrievalError as error:
-                _log.warning("Importing %s failed: %s", self.tool.name, error)
+        self._work.run_in_background(self._import)
 
-        threading.Thread(target=work, name="import", daemon=True).start()
+    def _import(self, work: Work) -> None:
+        workspace, tool, info = self._workspace, self.tool, info_of(self._spec)
+        items = merge(tool, workspace.items.of(tool, vanished=True), self._spec.items)
+        scorer_of = workspace.searcher.scorer_of
+        for scorer in set(map(scorer_of, workspace.agents.using(tool))) or {scorer_of(None)}:
+            workspace.searcher.prepare(replace(tool, info=info), items, scorer, work.report)
+        with workspace.database.write():
+            switch_in(workspace, tool, self._spec, info)
+            work.finish()
 
 
 def retry_import(workspace: Workspace, tool: Tool) -> None:
     if content := workspace.tools.spec(tool, "incoming"):
         Import(workspace, read_spec(content), tool).run_in_background()
-
-
-def delete_tool(workspace: Workspace, tool: Tool) -> None:
-    workspace.tools.delete(tool)
-    with suppress(RetrievalError):  # A collection left on a Chroma server that is down is never read.
-        workspace.searcher.forget(tool)

@@ -1,11 +1,13 @@
 """A run as one HTML file that needs no network."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 
 from retrieval import views
 from retrieval.catalog.records import Target, Wording, now
-from retrieval.catalog.workshops import Remark
+from retrieval.catalog.suites import Suite
+from retrieval.services.suites import stored_run
+from retrieval.services.workshops import room_runs
+from retrieval.services.workspaces import Workspace
 from retrieval.tuning import metrics
 from retrieval.tuning.comparison import compare
 from retrieval.tuning.runs import Run
@@ -27,7 +29,6 @@ def report_html(
     language: str,
     at: str | None = None,
     earlier: Run | None = None,
-    uncounted: Sequence[Remark] = (),
 ) -> bytes:
     """With an earlier run, the report also shows before and after."""
     return views.render(
@@ -37,7 +38,7 @@ def report_html(
         time=(at or now())[:16].replace("T", " "),
         run=run,
         earlier=earlier,
-        uncounted=uncounted,
+        uncounted=[outcome for outcome in run.outcomes if outcome.case.expected is None],
         figures=metrics.headline(run),
         groups=metrics.by_group(run),
         operations=metrics.by_operation(run),
@@ -46,3 +47,15 @@ def report_html(
         changes=wording_changes(run, earlier),
         fonts={weight: b64encode((views.FONT_FOLDER / file).read_bytes()).decode() for weight, file in _FONTS.items()},
     ).encode()
+
+
+def suite_report(workspace: Workspace, suite: Suite, language: str, number: int, baseline: int | None) -> bytes:
+    with workspace.database.read():
+        run, at = stored_run(workspace, suite, number), workspace.suites.run_times(suite)[number]
+        earlier = None if baseline is None else stored_run(workspace, suite, baseline)
+    return report_html(run, suite.name, language, at, earlier)
+
+
+def workshop_report(workspace: Workspace, suite: Suite, language: str) -> bytes:
+    earlier, run = room_runs(workspace, suite)
+    return report_html(run, suite.name, language, None, earlier)

@@ -15,6 +15,7 @@ from retrieval.services.agents import create_agent
 from retrieval.services.editing import set_state
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.importing import info_of, spec_from_place, switch_in
+from retrieval.services.phrases import add_cases
 from retrieval.services.workspaces import Workspace
 from retrieval.settings import APP_FOLDER, workspace_folder
 from retrieval.sources.phrases import read_cases
@@ -44,7 +45,7 @@ def add_sample(workspace: Workspace) -> list[str]:
 
 def _fill_tool(workspace: Workspace, tool: Tool, fields: dict[str, Any]) -> None:
     workspace.tools.set_chips(tool, fields.get("chips", []))
-    if tool.kind == "openapi":
+    if tool.has_source:
         spec = spec_from_place(str(DATA / fields["file"]))
         switch_in(workspace, tool, spec, info_of(spec))
     elif tool.kind == "database":
@@ -72,4 +73,4 @@ def _add_suite(workspace: Workspace, agent: Agent, file: str) -> None:
         cases = read_cases((DATA / file).read_bytes(), agent_directory(workspace, agent.name))
     except RetrievalError:  # The user has a tool of their own under the sample's name.
         return
-    workspace.suites.set_cases(workspace.suites.add(agent, "model-labelled sample"), cases)
+    add_cases(workspace, workspace.suites.add(agent, "model-labelled sample"), cases)

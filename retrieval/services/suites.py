@@ -1,97 +1,72 @@
-"""Building suites, running them, and trying drafts against them."""
+"""Running suites, and trying drafts against them."""
 
-import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-from retrieval.catalog import names
-from retrieval.catalog.records import Agent, Case, Item, Tool, Wording
+from retrieval.catalog.jobs import Job, Subject
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Agent, Item, Tool, Wording
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
-from retrieval.services.editing import drafted
-from retrieval.services.evaluating import evaluate, scope_directory, searchable_scope
+from retrieval.search.scope import basis_of
+from retrieval.services import jobs
+from retrieval.services.editing import drafted, locked_identities
+from retrieval.services.evaluating import evaluate, searchable_scope
 from retrieval.services.workspaces import Workspace
-from retrieval.sources.expected import Directory
-from retrieval.sources.phrases import cases_from_rows
-from retrieval.text import checked_phrase, clean, identity
 from retrieval.tuning.advice import Suggestion, suggest_examples
 from retrieval.tuning.comparison import Comparison, compare
+from retrieval.tuning.packing import pack, unpack
 from retrieval.tuning.runs import Run
 
 
-def suite_named(workspace: Workspace, agent: Agent, name: str) -> Suite:
-    """Made if missing."""
-    with workspace.database.write():
-        return names.find(name, workspace.suites.of(agent.id)) or workspace.suites.add(agent, name)
-
-
-def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case]) -> tuple[int, int]:
-    """Returns how many were added, and how many the suite held already, exactly so."""
-    with workspace.database.write():
-        held = workspace.suites.cases(suite)
-        known = set(held)
-        new = [case for case in cases if case not in known]
-        workspace.suites.set_cases(suite, held + new)
-    return len(new), len(cases) - len(new)
-
-
-def save_case(workspace: Workspace, suite: Suite, case: Case) -> None:
-    """A phrase that the suite has already gets the new expectation, and keeps its group and lock."""
-    phrase = identity(checked_phrase(case.phrase))
-    with workspace.database.write():
-        held = workspace.suites.cases(suite)
-        updated = [replace(own, expected=case.expected) if identity(own.phrase) == phrase else own for own in held]
-        is_new = all(identity(own.phrase) != phrase for own in held)
-        workspace.suites.set_cases(suite, [*updated, case] if is_new else updated)
-
-
-def save_table(
-    workspace: Workspace, suite: Suite, seen: Sequence[Case], rows: Sequence[Mapping[str, object]], directory: Directory
-) -> None:
-    """`rows` are the edited table of `seen`. Phrases that someone else has added meanwhile stay."""
-    cells = [{name: clean(value) if isinstance(value, str) else "" for name, value in row.items()} for row in rows]
-    numbered = [
-        (number, texts | {"locked": "yes" if row["locked"] is True else ""})
-        for number, (row, texts) in enumerate(zip(rows, cells, strict=True), 1)
-        if any(texts.values())
-    ]
-    # An expectation whose operation is gone for now is kept as it is.
-    known = {directory.written(case.expected): case.expected for case in seen}
-    edited = cases_from_rows(numbered, directory, known)
-    with workspace.database.write():
-        before = set(seen)
-        workspace.suites.set_cases(suite, edited + [c for c in workspace.suites.cases(suite) if c not in before])
-
-
-def lock_a_fifth(workspace: Workspace, suite: Suite, directory: Directory) -> int:
-    """Locks phrases at random until a fifth of the suite is locked. Returns how many that took."""
-    examples = {identity(example) for item in directory.items.values() for example in item.wording.examples}
-    with workspace.database.write():
-        cases = workspace.suites.cases(suite)
-        free = [n for n, case in enumerate(cases) if not case.locked and identity(case.phrase) not in examples]
-        wanted = -(-len(cases) // 5) - sum(case.locked for case in cases)
-        chosen = set(random.sample(free, max(0, min(wanted, len(free)))))
-        workspace.suites.set_cases(suite, [replace(c, locked=True) if n in chosen else c for n, c in enumerate(cases)])
-    return len(chosen)
+def run_subject(suite: Suite) -> Subject:
+    return Subject("run", suite_id=suite.id)
 
 
 def run_suite(workspace: Workspace, agent: Agent, suite: Suite, progress: Progress | None = None) -> int:
     """Returns the stored run's number."""
-    if not (cases := workspace.suites.cases(suite)):
+    if not (cases := workspace.cases.of(suite)):
         raise RetrievalError("suites.no_phrases")
     run = evaluate(workspace, searchable_scope(workspace, agent.name, progress=progress), cases, progress)
-    return workspace.suites.add_run(suite, run.to_json())
+    return store_run(workspace, suite, run)
+
+
+def store_run(workspace: Workspace, suite: Suite, run: Run) -> int:
+    """Less the phrases that were erased or removed while it ran."""
+    with workspace.database.write():
+        still = {case.id for case in workspace.cases.of(suite, hidden=True)}
+        return workspace.suites.add_run(suite, pack(run.only(lambda outcome: outcome.case.id in still)))
+
+
+def start_run(workspace: Workspace, agent: Agent, suite: Suite) -> Job:
+    return jobs.start(workspace, run_subject(suite), {}, lambda work: run_suite(workspace, agent, suite, work.report))
+
+
+def stored_run(workspace: Workspace, suite: Suite, number: int) -> Run:
+    """Without the phrases that a workshop's host has hidden since, or not shown yet."""
+    with workspace.database.read():
+        run = _unpacked(workspace, suite, number, workspace.suites.run_revision(suite, number))
+        unshown = workspace.cases.unshown(suite)
+    return run.only(lambda outcome: outcome.case.sameness not in unshown) if unshown else run
 
 
 @lru_cache(maxsize=16)
-def stored_run(workspace: Workspace, suite: Suite, number: int) -> Run:
-    return Run.from_json(workspace.suites.run_content(suite, number))
+def _unpacked(workspace: Workspace, suite: Suite, number: int, revision: str) -> Run:
+    return unpack(workspace.suites.run_content(suite, number))
+
+
+def current_basis(workspace: Workspace, agent: Agent) -> str:
+    """What a run of the agent would record now. It needs no model."""
+    agent, tools, _, _ = workspace.searcher.tools_in_scope(agent.name, None)
+    return basis_of(agent, tools)
 
 
 def all_cases(workspace: Workspace, agent: Agent) -> list[Case]:
-    return [case for suite in workspace.suites.of(agent.id) for case in workspace.suites.cases(suite)]
+    """The labelled phrases of all of the agent's suites."""
+    cases = (case for suite in workspace.suites.of(agent.id) for case in workspace.cases.of(suite))
+    return [case for case in cases if case.expected is not None and case.visibility == "shown"]
 
 
 @dataclass(frozen=True)
@@ -106,7 +81,7 @@ def preview_drafts(
     workspace: Workspace, tool: Tool, drafts: Sequence[tuple[Item, Wording]], progress: Progress | None = None
 ) -> list[Preview]:
     """What saving would do to the suites of every agent that uses the tool. Live search is not touched."""
-    locked = workspace.suites.locked_phrases()
+    locked = locked_identities(workspace)
     items = [drafted(workspace, item, wording, locked) for item, wording in drafts]
     previews = []
     for agent in workspace.agents.using(tool):
@@ -119,5 +94,4 @@ def preview_drafts(
 
 def suggestions(workspace: Workspace, agent: Agent) -> list[Suggestion]:
     scope = searchable_scope(workspace, agent.name)
-    cases = scope_directory(scope).refreshed(all_cases(workspace, agent))
-    return suggest_examples(workspace.searcher, scope, cases, workspace.suites.locked_phrases())
+    return suggest_examples(workspace.searcher, scope, all_cases(workspace, agent), locked_identities(workspace))

@@ -9,7 +9,7 @@ from zlib import crc32
 from retrieval.catalog.records import Agent, LastRun, Tool, now
 from retrieval.result import PresentTool, Result, Row
 from retrieval.search.embedder import Progress
-from retrieval.search.scope import Hit, Ranking, Scope
+from retrieval.search.scope import Hit, Ranking, Scope, basis_of
 from retrieval.services.workspaces import Workspace
 from retrieval.text import checked_phrase, identity
 from retrieval.words import Message, message
@@ -23,8 +23,9 @@ class Answer:
     def matches_itself(self, hit: Hit) -> Literal["name", "example"] | None:
         """Such a match proves nothing about what callers say."""
         phrase, item = identity(self.ranking.phrase), hit.item
-        names = (item.facts.operation_id, item.key, item.facts.path if item.facts.path.count("/") > 1 else "")
-        if phrase in map(identity, names) or self.ranking.phrase == item.facts.path:
+        path = item.facts.searched_name
+        names = (item.facts.name, item.key, path if path.count("/") > 1 else "")
+        if phrase in map(identity, names) or self.ranking.phrase == path:
             return "name"
         return "example" if phrase in hit.entry.example_identities else None
 
@@ -57,22 +58,24 @@ class Answer:
             description=item.wording.description,
             parameters=json.loads(facts.schema),
             matches_itself=self.matches_itself(hit) is not None,
-            method=facts.method or None,
-            path=facts.path or None,
-            question=item.wording.summary if item.is_question else None,
-            tables=list(facts.tables) if item.is_question else None,
+            **item.public_fields(),
         )
 
 
 def _function_names(hits: list[Hit]) -> list[str]:
     """Function-calling APIs take up to 64 ASCII letters, digits, dashes and underscores."""
-    names = [re.sub(r"[^\w-]+", "_", h.item.facts.operation_id or h.item.key, flags=re.A).strip("_")[:64] for h in hits]
+    names = [re.sub(r"[^\w-]+", "_", h.item.facts.name or h.item.key, flags=re.A).strip("_")[:64] for h in hits]
     return [
         name
         if name and names.count(name) == 1
         else f"{name[:55]}_{crc32(f'{hit.tool.name}:{hit.item.key}'.encode()):x}"
         for hit, name in zip(hits, names, strict=True)
     ]
+
+
+def is_outdated(run: LastRun, agent: Agent, tool: Tool) -> bool:
+    """The tool or the agent's settings have changed since, so the same phrase may now give another result."""
+    return run.basis != basis_of(agent, [tool])
 
 
 def why_no_test(workspace: Workspace, agent: Agent, tool: Tool) -> Message | None:
@@ -104,8 +107,9 @@ def run_test(
     answer = live_search(workspace, phrase, agent, tool, keep_vector=True, progress=progress)
     ranking, minimum = answer.ranking, answer.scope.agent.min_score
     runs = {
-        tool_id: LastRun(score >= minimum, score, ranking.phrase, now())
-        for tool_id, score in ranking.best_by_tool.items()
+        own.id: LastRun(score >= minimum, score, ranking.phrase, now(), basis_of(answer.scope.agent, [own]))
+        for own in answer.scope.tools
+        if (score := ranking.best_by_tool.get(own.id)) is not None
     }
     if runs:
         workspace.agents.store_runs(answer.scope.agent, runs)

@@ -5,14 +5,13 @@ import threading
 from retrieval.catalog import names
 from retrieval.catalog.records import Agent, ModelChoice
 from retrieval.errors import RetrievalError
-from retrieval.search.encoder import encoder_for
 from retrieval.services.agents import default_model
 from retrieval.services.workspaces import Workspace
 
 
 class WarmUp:
     def __init__(self, workspace: Workspace, model: ModelChoice, agent: Agent | None) -> None:
-        self._encoder = encoder_for(model)
+        self._encoder = workspace.searcher.scorer_of(agent).embedder.encoder
         self._failure: RetrievalError | None = None
         self._thread = threading.Thread(target=self._run, args=(workspace, model, agent), name="warm-up", daemon=True)
         self._thread.start()

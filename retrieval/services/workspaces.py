@@ -14,6 +14,7 @@ from retrieval.catalog.database import FILE_NAME, Database, PostgresDatabase, Sq
 from retrieval.catalog.records import new_id
 from retrieval.catalog.schema import workspaces
 from retrieval.catalog.store import Catalog
+from retrieval.search.encoder import Encoders
 from retrieval.search.index import index_at
 from retrieval.search.searcher import Searcher
 
@@ -21,10 +22,10 @@ from retrieval.search.searcher import Searcher
 class Workspace(Catalog):
     """A catalog with its search."""
 
-    def __init__(self, database: Database, chroma_url: str | None = None) -> None:
+    def __init__(self, database: Database, encoders: Encoders, chroma_url: str | None = None) -> None:
         super().__init__(database)
-        self.searcher = Searcher(self, index_at(chroma_url))
-        self.settle_imports()
+        self.searcher = Searcher(self, encoders, index_at(chroma_url))
+        self.settle_jobs()
 
 
 class Listing(NamedTuple):
@@ -32,6 +33,7 @@ class Listing(NamedTuple):
     name: str
 
 
+ENCODERS = Encoders()  # Given to every workspace that is opened here, so that a model is in memory once.
 _opened: dict[tuple[object, ...], Workspace] = {}
 _lock = threading.Lock()
 
@@ -75,6 +77,7 @@ def delete_workspace(name: str) -> None:
     workspace = _open(listing.id)
     for tool in workspace.tools.all():
         workspace.searcher.forget(tool)
+    workspace.searcher.release_unused([])
     with _open("").database.write() as connection:
         connection.execute(delete(workspaces).filter_by(id=listing.id))
         if isinstance(workspace.database, PostgresDatabase):
@@ -95,5 +98,5 @@ def _open(workspace_id: str, folder: Path | None = None) -> Workspace:
                 database = PostgresDatabase(url, f"retrieval_{workspace_id or 'main'}")
             else:
                 database = SqliteDatabase((home / "workspaces" / workspace_id if workspace_id else home) / FILE_NAME)
-            _opened[key] = Workspace(database, chroma_url)
+            _opened[key] = Workspace(database, ENCODERS, chroma_url)
         return _opened[key]

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
+from retrieval.catalog.facts import Question
 from retrieval.catalog.names import nearest
-from retrieval.catalog.records import Case, Item, Target, Tool
+from retrieval.catalog.records import Item, Target, Tool
 from retrieval.errors import NotFoundError, RetrievalError
 from retrieval.text import identity, visible
 
@@ -21,23 +21,24 @@ def _loosely(name: str) -> str:
 class Directory:
     """The items of some tools, by every name they go by."""
 
-    def __init__(self, pairs: Sequence[tuple[Tool, Item]]) -> None:
+    def __init__(self, pairs: Sequence[tuple[Tool, Item]], library: Sequence[Tool] = ()) -> None:
+        """`library` names the tools of targets that are not among the items."""
         self.items = {item.target: item for _, item in pairs}
-        self._tool_names = {tool.id: tool.name for tool, _ in pairs}
+        self._tool_names = {tool.id: tool.name for tool in [*library, *(tool for tool, _ in pairs)]}
         self._key_uses = Counter(item.key for _, item in pairs)
 
     def key(self, target: Target) -> str:
-        """`tool:KEY` where two tools share the key."""
-        shared = self._key_uses[target.key] > 1 and target in self.items
-        return f"{self._tool_names[target.tool_id]}:{target.key}" if shared else target.key
+        """`tool:KEY` where the key alone could mean another tool's."""
+        others = self._key_uses[target.key] - (target in self.items)
+        return f"{self._tool_names.get(target.tool_id, '?')}:{target.key}" if others else target.key
 
     def label(self, target: Target) -> str:
         """For reading: a question's key says nothing, so its wording stands in."""
         item = self.items.get(target)
-        return item.wording.summary if item and item.is_question and item.wording.summary else self.key(target)
+        return (item.wording.summary if item and isinstance(item.facts, Question) else "") or self.key(target)
 
-    def written(self, expected: Sequence[Target]) -> str:
-        return " | ".join(map(self.key, expected)) or NONE
+    def written(self, expected: Sequence[Target] | None) -> str:
+        return "" if expected is None else " | ".join(map(self.key, expected)) or NONE
 
     def target(self, name: str) -> Target:
         exact, loose = self._names
@@ -58,26 +59,12 @@ class Directory:
             self.target(cell),
         )
 
-    def refreshed(self, cases: Sequence[Case]) -> list[Case]:
-        """A suite outlives a tool that is deleted and imported again, by finding its keys once more."""
-        return [
-            case
-            if all(map(self.items.__contains__, case.expected))
-            else replace(case, expected=tuple(map(self._current, case.expected)))
-            for case in cases
-        ]
-
-    def _current(self, target: Target) -> Target:
-        if target.tool_id not in self._tool_names and self._key_uses[target.key] == 1:
-            return self.target(target.key)
-        return target
-
     @cached_property
     def _names(self) -> tuple[dict[str, list[Target]], dict[str, list[Target]]]:
         exact: dict[str, list[Target]] = {}
         loose: dict[str, list[Target]] = {}
         for target, item in self.items.items():
-            own = {item.key, item.wording.summary if item.is_question else item.facts.operation_id} - {""}
+            own = {item.key, item.wording.summary if isinstance(item.facts, Question) else item.facts.name} - {""}
             for name in sorted(own) + [f"{self._tool_names[target.tool_id]}:{name}" for name in sorted(own)]:
                 exact.setdefault(visible(name), []).append(target)
                 loose.setdefault(_loosely(name), []).append(target)

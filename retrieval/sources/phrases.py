@@ -1,9 +1,9 @@
 """Phrase tables: what callers say, and what each phrase should reach."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from retrieval.catalog.records import MAX_CASES, Case, Target
+from retrieval.catalog.phrases import MAX_CASES, Case
 from retrieval.errors import RetrievalError
 from retrieval.sources.expected import Directory
 from retrieval.sources.tables import Format, read_table, write_table
@@ -21,7 +21,7 @@ _NO = {"", "no", "n", "false", "0", "لا"}
 _MAX_PROBLEMS = 20
 
 T = TypeVar("T")
-NumberedRows = Iterable[tuple[int, Mapping[str, str]]]
+NumberedRows = Iterable[tuple[int, Mapping[str, Any]]]
 
 
 def read_cases(content: bytes, directory: Directory) -> list[Case]:
@@ -42,19 +42,14 @@ def read_pasted_cases(text: str, directory: Directory) -> list[Case]:
     return cases_from_rows([(number - 1, row) for number, row in rows], directory)
 
 
-def cases_from_rows(
-    rows: NumberedRows, directory: Directory, known: Mapping[str, tuple[Target, ...]] | None = None
-) -> list[Case]:
-    """`known` settles what some cells under "expected" mean."""
-
+def cases_from_rows(rows: NumberedRows, directory: Directory) -> list[Case]:
     def case(row: Mapping[str, str]) -> Case:
         phrase, locked = checked_phrase(row["phrase"]), identity(row.get("locked", ""))
         if not visible(row["expected"]):
             raise RetrievalError("table.no_expected")
         if locked not in _YES | _NO:
             raise RetrievalError("table.yes_or_no", value=row["locked"][:50])
-        expected = (known or {}).get(row["expected"]) or directory.expected(row["expected"])
-        return Case(phrase, expected, visible(row.get("group", "")), locked in _YES)
+        return Case(phrase, directory.expected(row["expected"]), visible(row.get("group", "")), locked in _YES, "file")
 
     return convert_rows(rows, case)
 
@@ -66,7 +61,7 @@ def write_cases(cases: Iterable[Case], directory: Directory, kind: Format, arabi
     return write_table(header, rows, kind, arabic)
 
 
-def convert_rows(rows: NumberedRows, convert: Callable[[Mapping[str, str]], T]) -> list[T]:
+def convert_rows(rows: NumberedRows, convert: Callable[[Mapping[str, Any]], T]) -> list[T]:
     """Every row or none: the error lists each bad row by its number."""
     converted: list[T] = []
     problems: list[Message] = []

@@ -7,7 +7,8 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from retrieval.catalog.records import Case, Target
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Target
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
@@ -43,9 +44,9 @@ class Suggestion:
 
 def suggest_examples(searcher: Searcher, scope: Scope, cases: Sequence[Case], locked: set[str]) -> list[Suggestion]:
     """Missed phrases, by how many other phrases they would fix. Locked ones are neither tried nor counted."""
-    unique = {identity(case.phrase): case for case in cases}
+    unique = {identity(case.phrase): case for case in cases if case.expected is not None}
     cases = [case for key, case in unique.items() if key not in locked and key not in scope.example_identities]
-    if not cases or scope.agent.scoring == "plain":
+    if not cases or not scope.scorer.searches_examples:
         return []
     phrases = [case.phrase for case in cases]
     judge = _Judge(scope, cases, [ranking.hits[:2] for ranking in searcher.rank(scope, phrases)])
@@ -57,9 +58,10 @@ def suggest_examples(searcher: Searcher, scope: Scope, cases: Sequence[Case], lo
     # In turns, so that one operation's many misses do not use up the tries.
     turns = chain.from_iterable(zip_longest(*sorted(misses.values(), key=len, reverse=True)))
     tried = list(islice((n for n in turns if n is not None), _MAX_TRIED))
+    target_of = {n: target for target, own in misses.items() for n in own}
     if not tried:
         return []
-    items = [scope.entries[cases[n].expected[0]].item for n in tried]
+    items = [scope.entries[target_of[n]].item for n in tried]
     drafts = [
         item.reworded(replace(item.wording, examples=(*item.wording.examples, phrases[n])))
         for n, item in zip(tried, items, strict=True)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from retrieval.text import identity
 from retrieval.tuning.metrics import Share
 from retrieval.tuning.runs import Outcome, Run
 
@@ -22,11 +21,10 @@ class Comparison:
     @property
     def p_value(self) -> float:
         """McNemar's exact test: how often chance alone would split the changed phrases this unevenly."""
+        from scipy.stats import binomtest
+
         changed = len(self.fixed) + len(self.broken)
-        tail, ways = 0, 1
-        for count in range(min(len(self.fixed), len(self.broken)) + 1):
-            tail, ways = tail + ways, ways * (changed - count) // (count + 1)
-        return min(1.0, 2 * tail / (1 << changed))
+        return float(binomtest(len(self.fixed), changed).pvalue) if changed else 1.0
 
     @property
     def verdict(self) -> Literal["nothing_shared", "same", "unclear", "better", "worse"]:
@@ -41,7 +39,10 @@ class Comparison:
 
 def _shared(runs: Sequence[Run]) -> tuple[list[tuple[Outcome, ...]], int]:
     """Each phrase that counts in all the runs, once, and how many others there are."""
-    keyed = [{(identity(o.case.phrase), frozenset(o.case.expected)): o for o in run.outcomes} for run in runs]
+    keyed = [
+        {(o.case.sameness, frozenset(o.expected)): o for o in run.outcomes if o.case.expected is not None}
+        for run in runs
+    ]
     counted = [key for key in keyed[-1] if all(key in own and not own[key].is_example for own in keyed)]
     return [tuple(own[key] for own in keyed) for key in counted], len(set().union(*keyed)) - len(counted)
 

@@ -35,13 +35,13 @@ def findings(items: Sequence[Item], boilerplate: frozenset[str] = frozenset()) -
         twins = [key for key in sharing[identity(description or item.wording.summary)][:2] if key != item.key]
         if not prose:
             found.append(Finding(item, message("finding.no_text")))
-        elif _stems(prose) <= _stems(f"{item.key} {item.facts.operation_id}") | _FILLER:
+        elif _stems(prose) <= _stems(f"{item.key} {item.facts.name}") | _FILLER:
             found.append(Finding(item, message("finding.repeats_name")))
         elif not description:
             found.append(Finding(item, message("finding.no_description")))
         if prose and twins:
             found.append(Finding(item, message("finding.identical", other=twins[0])))
-        if len(prose) > MAX_PROSE * 0.9 and passages_of(item, "tuned", boilerplate).was_cut:
+        if len(prose) > MAX_PROSE * 0.9 and passages_of(item, boilerplate).was_cut:
             found.append(Finding(item, message("finding.cut", limit=MAX_PROSE)))
     return found
 

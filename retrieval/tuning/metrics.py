@@ -1,16 +1,15 @@
 """A run's figures. A phrase that is also an example matches itself, so it counts in none of them."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean, stdev
 from typing import TypeVar
 
 from retrieval.catalog.records import Target
 from retrieval.tuning.runs import DEPTH, Outcome, Run, RunSettings
 
-_Z = 1.959964  # 95%
 _FEWEST_FOR_ADVICE = 5
 
 K = TypeVar("K", bound=Hashable)
@@ -31,12 +30,15 @@ class Share:
         return 100 * self.count / self.total if self.total else None
 
     @property
+    @lru_cache(maxsize=4_096)  # noqa: B019 (a share is two numbers)
     def interval(self) -> tuple[float, float]:
         """Wilson's, in percent, which stays honest for few phrases and near 0 or 100."""
-        centre = self.count + _Z**2 / 2
-        spread = _Z * math.sqrt(self.count * (self.total - self.count) / max(self.total, 1) + _Z**2 / 4)
-        low, high = (100 * (centre + sign * spread) / (self.total + _Z**2) for sign in (-1, 1))
-        return max(low, 0.0), min(high, 100.0)
+        from scipy.stats import binomtest  # Late: it takes half a second, and a search needs none of it.
+
+        if not self.total:
+            return 0.0, 100.0
+        low, high = binomtest(self.count, self.total).proportion_ci(method="wilson")
+        return 100 * float(low), 100 * float(high)
 
 
 @dataclass(frozen=True)
@@ -55,16 +57,18 @@ class Figures:
     @property
     def mrr_interval(self) -> tuple[float, float]:
         """The normal interval; for few phrases the wider one of Wilson, which holds for any 0..1 mean."""
+        from scipy.stats import norm, sem
+
         ranks = self.reciprocal_ranks
         if len(ranks) < 30 or not stdev(ranks):
             low, high = Share(round(sum(ranks)), len(ranks)).interval
             return low / 100, high / 100
-        spread = _Z * stdev(ranks) / math.sqrt(len(ranks))
-        return max(fmean(ranks) - spread, 0.0), min(fmean(ranks) + spread, 1.0)
+        low, high = norm.interval(0.95, fmean(ranks), sem(ranks))
+        return max(float(low), 0.0), min(float(high), 1.0)
 
 
 def figures(outcomes: Sequence[Outcome], settings: RunSettings) -> Figures:
-    counted = [outcome for outcome in outcomes if not outcome.is_example]
+    counted = [outcome for outcome in outcomes if outcome.counts]
     in_scope = [outcome for outcome in counted if outcome.case.expected]
     return Figures(
         top1=Share.of(outcome.rank == 1 for outcome in in_scope),
@@ -72,7 +76,7 @@ def figures(outcomes: Sequence[Outcome], settings: RunSettings) -> Figures:
         missed=Share.of(outcome.missed(settings.min_score, settings.max_results) for outcome in in_scope),
         false_matches=Share.of(o.top_score >= settings.min_score for o in counted if not o.case.expected),
         reciprocal_ranks=[1 / o.rank if o.rank and o.rank <= DEPTH else 0.0 for o in in_scope],
-        left_out=len(outcomes) - len(counted),
+        left_out=sum(outcome.is_example for outcome in outcomes),
     )
 
 
@@ -94,18 +98,18 @@ def by_group(run: Run) -> dict[str, Figures]:
 
 def by_operation(run: Run) -> dict[Target, Figures]:
     """Weakest first."""
-    parts = _split(run, lambda outcome: outcome.case.expected)
+    parts = _split(run, lambda outcome: outcome.expected)
     return dict(sorted(parts.items(), key=lambda part: (not part[1].top1.total, part[1].top1.percent or 0)))
 
 
 def confusions(run: Run) -> list[tuple[tuple[Target, Target], int]]:
     """Expected and reached instead, most frequent first."""
-    wrong = [o for o in run.outcomes if o.case.expected and o.rank != 1 and not o.is_example]
-    return Counter((outcome.case.expected[0], outcome.ranked[0]) for outcome in wrong).most_common()
+    wrong = [o for o in run.counted if o.expected and o.rank != 1]
+    return Counter((outcome.expected[0], outcome.ranked[0]) for outcome in wrong).most_common()
 
 
 def uncovered(run: Run) -> list[Target]:
-    covered = {target for outcome in run.outcomes if not outcome.is_example for target in outcome.case.expected}
+    covered = {target for outcome in run.counted for target in outcome.expected}
     return [target for target in list(run.labels)[: run.settings.searched] if target not in covered]
 
 
@@ -133,8 +137,7 @@ class Curve:
 
 
 def minimum_curve(run: Run) -> Curve:
-    counted = [outcome for outcome in run.outcomes if not outcome.is_example]
-    room = run.settings.max_results
+    counted, room = run.counted, run.settings.max_results
     offered = Counter(o.scores[o.rank - 1] if o.rank and o.rank <= room else -1 for o in counted if o.case.expected)
     stray = Counter(outcome.top_score for outcome in counted if not outcome.case.expected)
     return Curve(

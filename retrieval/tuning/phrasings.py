@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from retrieval.arabic import fold
 from retrieval.catalog.records import Target
 from retrieval.errors import RetrievalError
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
-from retrieval.text import checked_phrase, fold
+from retrieval.text import checked_phrase
 
 MAX_PHRASINGS = 30
 _COLUMNS = 8

@@ -1,12 +1,13 @@
 """A suite's phrases with what each one reached."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
-from retrieval.catalog.records import Case, Target, Wording
-from retrieval.search.scope import Ranking, Scope
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Target, Wording
+from retrieval.search.scope import Ranking, Scope, basis_of
 
 DEPTH = 10  # The fewest hits kept for a phrase. For MRR, a rank beyond it counts as none.
 Verdict = Literal["right", "wrong", "too_low", "false_match"]
@@ -29,6 +30,7 @@ class RunSettings:
     max_results: int
     searched: int
     tools: list[str]
+    version: int = 1  # The scorer's.
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,18 @@ class Outcome:
     scores: tuple[int, ...]
     is_example: bool
 
+    @property
+    def expected(self) -> tuple[Target, ...]:
+        return self.case.expected or ()
+
+    @property
+    def counts(self) -> bool:
+        """An example matches itself, and a phrase without a label is neither right nor wrong."""
+        return self.case.expected is not None and not self.is_example
+
     @cached_property
     def rank(self) -> int | None:
-        return next((n for n, target in enumerate(self.ranked, 1) if target in self.case.expected), None)
+        return next((n for n, target in enumerate(self.ranked, 1) if target in self.expected), None)
 
     @property
     def top_score(self) -> int:
@@ -60,54 +71,36 @@ class Run:
     outcomes: Sequence[Outcome]
     labels: Mapping[Target, str]  # Everything that was searched or expected, as it was called then.
     edits: Mapping[Target, tuple[Wording, Wording]]  # Imported and searched, where they differ.
+    basis: str = ""  # Tells whether the agent would still give these results.
 
     def passed(self, outcome: Outcome) -> bool:
         return outcome.verdict(self.settings.min_score) == "right"
 
+    @cached_property
+    def counted(self) -> list[Outcome]:
+        """Every figure and every list of misses starts from these."""
+        return [outcome for outcome in self.outcomes if outcome.counts]
+
     @property
     def failures(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if not self.passed(outcome)]
+        return [outcome for outcome in self.counted if not self.passed(outcome)]
 
-    def to_json(self) -> dict[str, Any]:
-        number = {target: n for n, target in enumerate(self.labels)}.__getitem__
-        return {
-            "settings": asdict(self.settings),
-            "labels": [[*target, label] for target, label in self.labels.items()],
-            "edits": [[number(target), *map(vars, pair)] for target, pair in self.edits.items()],
-            "outcomes": [
-                {
-                    **vars(outcome.case),
-                    "expected": list(map(number, outcome.case.expected)),
-                    "ranked": list(map(number, outcome.ranked)),
-                    "scores": outcome.scores,
-                    "is_example": outcome.is_example,
-                }
-                for outcome in self.outcomes
-            ],
-        }
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Run":
-        labels = {Target(tool_id, key): label for tool_id, key, label in stored["labels"]}
-        target = list(labels).__getitem__
-        outcomes = [
-            Outcome(
-                Case(row["phrase"], tuple(map(target, row["expected"])), row["group"], row["locked"]),
-                tuple(map(target, row["ranked"])),
-                tuple(row["scores"]),
-                row["is_example"],
-            )
-            for row in stored["outcomes"]
-        ]
-        edits = {target(n): (Wording.from_json(old), Wording.from_json(new)) for n, old, new in stored["edits"]}
-        return cls(RunSettings(**stored["settings"]), outcomes, labels, edits)
+    def only(self, wanted: Callable[[Outcome], bool]) -> "Run":
+        return replace(self, outcomes=list(filter(wanted, self.outcomes)))
 
 
 def run_of(scope: Scope, cases: Sequence[Case], rankings: Sequence[Ranking], labels: Mapping[Target, str]) -> Run:
     agent = scope.agent
     tools = [snapshot.tool.name for snapshot in scope.snapshots]
     settings = RunSettings(
-        agent.name, agent.model.name, agent.scoring, agent.min_score, agent.max_results, scope.searched, tools
+        agent.name,
+        agent.model.name,
+        agent.scoring,
+        agent.min_score,
+        agent.max_results,
+        scope.searched,
+        tools,
+        scope.scorer.version,
     )
     outcomes = [
         Outcome(
@@ -119,4 +112,4 @@ def run_of(scope: Scope, cases: Sequence[Case], rankings: Sequence[Ranking], lab
         for case, ranking in zip(cases, rankings, strict=True)
     ]
     edits = {t: (e.item.imported, e.item.wording) for t, e in scope.entries.items() if e.item.edited}
-    return Run(settings, outcomes, labels, edits)
+    return Run(settings, outcomes, labels, edits, basis_of(agent, scope.tools))

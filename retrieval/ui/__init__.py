@@ -1,1 +1,1 @@
-"""Components, styles and state that the pages share."""
+"""The dashboard's parts, in folders by the user's job."""

@@ -30,7 +30,7 @@ class Message:
     """A sentence that is put into a language only when it is shown."""
 
     key: str
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, "Message | str | int | float | None"] = field(default_factory=dict)
 
     def text(self, language: str = "en", quote: Callable[[str], str] = str) -> str:
         """`quote` makes each piece of user text safe for the place where the sentence goes."""
@@ -43,20 +43,11 @@ class Message:
         template = sentences()[self.key][LANGUAGES.index(language)]
         return template.format_map({name: show(value) for name, value in self.values.items()})
 
-    def to_json(self) -> dict[str, Any]:
-        values = {k: v.to_json() if isinstance(v, Message) else v for k, v in self.values.items()}
-        return {"key": self.key, "values": values}
 
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Message":
-        values = {k: cls.from_json(v) if isinstance(v, dict) else v for k, v in stored["values"].items()}
-        return cls(stored["key"], values)
-
-
-def message(key: str, /, **values: object) -> Message:
+def message(key: str, /, **values: Any) -> Message:
     return Message(key, values)
 
 
-def say(language: str, key: str, /, **values: object) -> str:
+def say(language: str, key: str, /, **values: Any) -> str:
     """A sentence as plain text, ready for a page in that language."""
     return Message(key, values).text(language, isolate)

@@ -82,6 +82,6 @@ def test_the_presenter_judges_with_one_click(site, page):
     suite = next(
         own for own in site.workspace.suites.of(site.workspace.agents.named("airline").id) if own.name == "Saved tests"
     )
-    assert [case.expected[0].key for case in site.workspace.suites.cases(suite)] == [CANCEL, SEAT]
+    assert [case.expected[0].key for case in site.workspace.cases.of(suite)] == [CANCEL, SEAT]
     click(page, "Leave")
     expect(page.get_by_test_id("stSidebar")).to_be_visible()

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from zlib import crc32
 
-from retrieval.catalog.records import Facts, Item, Wording
+from retrieval.catalog.facts import Question
+from retrieval.catalog.records import Item, Wording
 from retrieval.sources.databases.nouns import Noun, Nouns, in_arabic, nouns_of, spoken
 from retrieval.sources.databases.tables import Column, Relation, Table
 from retrieval.text import words_of
@@ -195,7 +196,7 @@ class _Drafter:
             name: {"type": _JSON_TYPES.get(column.kind, "string"), "description": column.comment or spoken(column.name)}
             for name, column in inputs.items()
         }
-        facts = Facts(
+        facts = Question(
             schema=json.dumps(
                 {"type": "object", "properties": properties, "required": list(inputs)}, ensure_ascii=False
             ),

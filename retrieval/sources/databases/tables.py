@@ -1,9 +1,10 @@
 """A schema as plain values."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
+
+from pydantic import TypeAdapter
 
 ColumnKind = Literal["text", "integer", "number", "time", "other"]
 
@@ -44,13 +45,12 @@ def full_name(schema: str | None, name: str) -> str:
     return f"{schema}.{name}" if schema else name
 
 
+_CODEC = TypeAdapter(list[Table])
+
+
 def to_bytes(tables: Sequence[Table]) -> bytes:
-    return json.dumps([asdict(table) for table in tables]).encode()
+    return _CODEC.dump_json(list(tables))
 
 
 def from_bytes(content: bytes) -> list[Table]:
-    tables = json.loads(content)
-    for table in tables:
-        table["columns"] = [Column(**column) for column in table["columns"]]
-        table["relations"] = [Relation(**relation) for relation in table["relations"]]
-    return [Table(**table) for table in tables]
+    return _CODEC.validate_json(content)

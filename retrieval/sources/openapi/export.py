@@ -12,7 +12,7 @@ from retrieval.catalog.records import TEXT_FIELDS, Item
 from retrieval.errors import RetrievalError
 from retrieval.sources.openapi.bundle import FILES_KEY
 from retrieval.sources.openapi.document import Parser, decode, lenient, typed
-from retrieval.sources.openapi.reader import BOILERPLATE_KEY, ENABLED_KEY, EXAMPLES_KEY, read_spec
+from retrieval.sources.openapi.reader import BOILERPLATE_KEY, ENABLED_KEY, EXAMPLES_KEY, Reader
 from retrieval.sources.openapi.references import Location, References
 from retrieval.sources.openapi.splice import splice
 
@@ -29,12 +29,12 @@ class Export:
         self._inlined: dict[Location, Any] = {}
         self._as_in_split_spec: dict[Location, Location] = {}
 
-        spec, references = read_spec(content), References(self._document)
-        imported = {item.key: item for item in spec.items}
-        uses = Counter(place.defined_at for place in spec.places.values())
-        methods = Counter(place.path_item for place in spec.places.values())
+        reader, references = Reader(self._document), References(self._document)
+        imported = {item.key: item for item in reader.read(content).items}
+        uses = Counter(place.defined_at for place in reader.places.values())
+        methods = Counter(place.path_item for place in reader.places.values())
         for item in items:
-            place = spec.places[item.key]
+            place = reader.places[item.key]
             path_item = references.follow(_at(self._document, place.path_item))
             written = _at(path_item, place.within)
             if fields := _fields(item, imported[item.key], written, lenient(references.follow(written))):

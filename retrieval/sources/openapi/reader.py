@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from retrieval.catalog.records import Facts, Item, Wording
+from retrieval.arabic import fold
+from retrieval.catalog.facts import Operation
+from retrieval.catalog.records import Item, Wording
 from retrieval.errors import RetrievalError
 from retrieval.sources.openapi import limits
-from retrieval.sources.openapi.document import Parser, lenient, listed
+from retrieval.sources.openapi.document import lenient, listed
 from retrieval.sources.openapi.parameters import InputSchema, input_names
 from retrieval.sources.openapi.references import Location, References
-from retrieval.text import MAX_EXAMPLES, MAX_PHRASE, clean, distinct, fold
+from retrieval.sources.source import Spec
+from retrieval.text import MAX_EXAMPLES, MAX_PHRASE, clean, distinct
 from retrieval.words import Message, message
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
@@ -31,21 +34,9 @@ class Place:
     within: Location
 
 
-@dataclass(frozen=True)
-class Spec:
-    content: bytes
-    items: list[Item]
-    warnings: list[Message]
-    info: dict[str, Any]
-    places: dict[str, Place]
-
-
-def read_spec(content: bytes) -> Spec:
-    return _Reader(Parser().parse(content)).read(content)
-
-
-class _Reader:
+class Reader:
     def __init__(self, document: Any) -> None:
+        self.places: dict[str, Place] = {}
         self._document = document
         self._references = References(document)
         self._warnings: list[Message] = []
@@ -53,27 +44,21 @@ class _Reader:
 
     def read(self, content: bytes) -> Spec:
         root = lenient(self._document)
-        if "_postman_id" in lenient(root.get("info")) or "item" in root or "collection" in root:
-            raise RetrievalError("spec.postman")
-        if not root.keys() & {"openapi", "swagger", "paths"}:
-            raise RetrievalError("spec.not_openapi")
-
         found = []
         for operation in self._operations():
             found.append(operation)
             if len(found) > limits.MAX_OPERATIONS:
                 raise RetrievalError("spec.too_many_operations", limit=limits.MAX_OPERATIONS)
         items: dict[str, Item] = {}
-        places: dict[str, Place] = {}
         for method, path, node, shared, place in found:
             key = f"{method} {path}"
             if key in items:
                 self._warn("warning.listed_twice", where=key)
             else:
-                items[key], places[key] = self._item(method, path, node, shared), place
+                items[key], self.places[key] = self._item(method, path, node, shared), place
         if not items:
             raise RetrievalError("spec.split_without_files" if self._warned_of_references() else "spec.no_operations")
-        return Spec(content, list(items.values()), self._warnings, self._info(root), places)
+        return Spec("openapi", content, list(items.values()), self._warnings, self._info(root))
 
     def _operations(self) -> Iterator[tuple[str, str, Any, dict[str, Any], Place]]:
         name = next((key for key in self._document if key.strip().lower() == "paths"), "paths")
@@ -116,10 +101,10 @@ class _Reader:
 
         parameters = listed(shared.get("parameters")) + listed(self._references.follow(operation.get("parameters")))
         schema = InputSchema(self._references).build(parameters, operation.get("requestbody"))
-        facts = Facts(
+        facts = Operation(
             method=method,
             path=path,
-            operation_id=self._text(key, operation, "operationid"),
+            name=self._text(key, operation, "operationid"),
             tags=tuple(self._texts(operation.get("tags"))),
             parameters=input_names(schema),
             schema=self._spend(json.dumps(schema, ensure_ascii=False)),

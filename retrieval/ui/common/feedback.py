@@ -1,0 +1,93 @@
+"""Telling the user what happened: errors, confirmations, progress and empty states."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+import streamlit as st
+
+from retrieval.errors import RetrievalError
+from retrieval.search.embedder import Progress
+from retrieval.ui.common import place
+from retrieval.ui.common.localise import plain, show, t
+
+
+def show_error(error: RetrievalError) -> None:
+    st.error("\n".join([t(error.message), *(f"- {t(detail)}" for detail in error.details)]), icon=":material/error:")
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """An error is shown in place, and the page goes on with what the user typed still in it."""
+    try:
+        yield
+    except RetrievalError as error:
+        show_error(error)
+
+
+def announce(key: str, /, **values: object) -> None:
+    """Shown at the start of the next run."""
+    st.session_state["announcement"] = t(key, **values)
+
+
+def done(key: str, /, **values: object) -> NoReturn:
+    announce(key, **values)
+    st.rerun()
+
+
+@contextmanager
+def working(key: str) -> Iterator[Progress]:
+    """A spinner, and under it a bar once the work reports how far it is."""
+    with st.container():
+        with st.spinner(t(key)):
+            bar = st.empty()
+
+            def report(share: float) -> None:
+                if share < 1:
+                    bar.progress(share)
+
+            yield report
+        bar.empty()
+
+
+def empty_state(key: str, page: str | None = None) -> None:
+    """Says what to do, under `key` and `key_help`, and leads to the page where it is done."""
+    show("notice", plain(key), plain(f"{key}_help"), "empty")
+    if page:
+        with st.container(horizontal=True, horizontal_alignment="center"):
+            if st.button(t(f"page.{page}"), type="primary", key=f"empty-{key}"):
+                place.go(page)
+
+
+def ask_name(title: str, apply: Callable[[str], object], current: str = "") -> None:
+    def body() -> None:
+        with st.form("name-dialog", border=False):
+            name = st.text_input(t("common.name"), current)
+            if st.form_submit_button(t("common.save"), type="primary"):
+                with attempt():
+                    apply(name)
+                    done("common.saved")
+
+    st.dialog(title)(body)()
+
+
+def confirm(
+    title: str, consequence: str, apply: Callable[[], object], affected: Mapping[str, Sequence[str]] | None = None
+) -> None:
+    """`affected` names what goes with it, by the key of a sentence."""
+
+    def body() -> None:
+        st.markdown(consequence)
+        for key, names in (affected or {}).items():
+            if names:
+                st.warning(t(key, names=" · ".join(names)), icon=":material/warning:")
+        with st.container(horizontal=True):
+            deleting = st.button(t("common.delete_for_good"), type="primary")
+            if st.button(t("common.cancel")):
+                st.rerun()
+        if deleting:
+            with attempt():
+                apply()
+                done("common.deleted")
+
+    st.dialog(title)(body)()

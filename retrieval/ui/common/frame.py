@@ -1,0 +1,96 @@
+"""What surrounds every page: navigation, language, styles and the model's status."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+# Loaded before the model's thread starts importing: Plotly fails on a half-imported pandas.
+import pandas  # noqa: F401
+import streamlit as st
+from streamlit.commands.page_config import MenuItems
+
+from retrieval import settings, views
+from retrieval.errors import NotFoundError, RetrievalError
+from retrieval.services.warmup import warm_up
+from retrieval.ui.common import localise, place
+from retrieval.ui.common.feedback import show_error
+from retrieval.ui.common.localise import plain, t
+from retrieval.words import LANGUAGE_NAMES
+
+_HERE = Path(__file__).parent
+
+
+def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> None:
+    place.restore()
+    # Without an item of its own, Streamlit hides the menu that holds the choice of theme.
+    menu: MenuItems = {"About": f"**{t('app.name')}**\n\n{t('page.test_help')}"}
+    st.set_page_config(page_icon=views.FOLDER / "icon.svg", layout="wide", initial_sidebar_state=236, menu_items=menu)
+    for sheet in (views.FOLDER / "parts.css", _HERE / "dashboard.css"):
+        st.html(sheet)
+    st.html(_HERE / "rtl.css" if place.is_rtl() else "<style>body { direction: ltr; }</style>")
+
+    names = [*(name for pages in sections.values() for name in pages), *unlisted]
+    pages = {
+        name: st.Page(f"pages/{name}.py", title=plain(f"page.{name}"), url_path=name, default=name == names[0])
+        for name in names
+    }
+    page = st.navigation(list(pages.values()), position="hidden")
+    with st.sidebar:
+        localise.show("brand", place.get("workspace") or plain("workspaces.main"))
+        _language_switch()
+        for section, icons in sections.items():
+            st.caption(t(f"page.section_{section}"))
+            for name, icon in icons.items():
+                st.page_link(pages[name], icon=f":material/{icon}:", query_params=place.link(), width="stretch")
+        if settings.owner_password():
+            localise.show("sign_out")
+    # Always drawn, so that a message coming or going does not rebuild the page beneath it.
+    status = st.container(key="model-status")
+    if announcement := st.session_state.pop("announcement", None):
+        status.toast(announcement, icon=":material/check_circle:")
+
+    try:
+        place.workspace().settle_jobs()
+    except RetrievalError as error:
+        show_error(error)
+        if isinstance(error, NotFoundError) and st.button(t("page.workspaces")):
+            place.enter_workspace(None, "workspaces")
+        return
+    with status:
+        _model_status()
+    page.run()
+
+
+def show_failure(error: Exception) -> bool:
+    """In place of a traceback, which still reaches the server's log."""
+    if isinstance(error, RetrievalError):
+        show_error(error)
+    else:
+        st.error(t("app.unexpected"), icon=":material/error:")
+    return True
+
+
+def _language_switch() -> None:
+    st.session_state["language"] = place.language()
+    st.segmented_control(
+        t("app.language"),
+        list(LANGUAGE_NAMES),
+        format_func=LANGUAGE_NAMES.__getitem__,
+        required=True,
+        key="language",
+        on_change=lambda: place.put(lang=st.session_state["language"]),
+        label_visibility="collapsed",
+        width="stretch",
+    )
+
+
+def _model_status() -> None:
+    warming = warm_up(place.workspace(), place.get("agent"))
+
+    @st.fragment(run_every=1 if warming.busy else None)
+    def status() -> None:
+        if warming.failure:
+            show_error(warming.failure)
+        elif warming.busy:
+            st.info(t(f"model.{warming.stage}"), icon="spinner")
+
+    status()

@@ -1,0 +1,138 @@
+"""Choosing an agent, a tool or an operation."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import streamlit as st
+
+from retrieval.catalog import names
+from retrieval.catalog.records import Agent, Item, Target, Tool
+from retrieval.sources.expected import Directory
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import empty_state
+from retrieval.ui.common.localise import plain, t
+from retrieval.words import isolate
+
+T = TypeVar("T")
+
+
+def pick(
+    parameter: str, options: Sequence[str], chosen: str | None, *, resets: Sequence[str] = (), label: str = ""
+) -> None:
+    """A select box whose value is a parameter of the URL."""
+    key = f"pick-{parameter}"
+    st.session_state[key] = chosen
+    if chosen:
+        place.put(**{parameter: chosen})
+    st.selectbox(
+        t(label or f"common.{parameter}"),
+        options,
+        index=0 if chosen else None,
+        key=key,
+        on_change=lambda: place.put(**{parameter: st.session_state[key]}, **dict.fromkeys(resets)),
+        placeholder=plain("common.choose"),
+        width=210,
+    )
+
+
+@contextmanager
+def page_header(page: str) -> Iterator[None]:
+    """The title, with whatever is drawn inside at the other end of its line."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap="xxsmall"):
+            st.title(t(f"page.{page}"), anchor=False)
+            st.caption(t(f"page.{page}_help"))
+        yield
+
+
+def pick_agent() -> None:
+    agents = place.workspace().agents.all()
+    if agents:
+        chosen = names.find(place.get("agent"), agents) if place.get("agent") else agents[0]
+        pick(
+            "agent",
+            [agent.name for agent in agents],
+            chosen.name if chosen else None,
+            resets=("tool", "suite", "op", "q"),
+        )
+
+
+def default_agent() -> None:
+    """For pages without a picker."""
+    if not place.get("agent") and (agents := place.workspace().agents.all()):
+        place.put(agent=agents[0].name)
+
+
+def current_agent() -> Agent:
+    """Ends the page where there is none, saying what to do."""
+    if not place.workspace().agents.all():
+        empty_state("agents.none", "agents")
+        st.stop()
+    agent = place.workspace().agents.named(place.get("agent"))
+    if agent.model.url:
+        st.info(t("endpoint.leaves", place=agent.model.url), icon=":material/cloud_upload:")
+    return agent
+
+
+def agent_page(page: str) -> Agent:
+    with page_header(page):
+        pick_agent()
+    return current_agent()
+
+
+def pick_tool() -> None:
+    workspace = place.workspace()
+    if not (agent := names.find(place.get("agent"), workspace.agents.all())):
+        return
+    tools = sorted(workspace.tools.selected_on(agent), key=lambda tool: (tool.always_present, tool.kind != "openapi"))
+    chosen = names.find(place.get("tool"), workspace.tools.all()) if place.get("tool") else next(iter(tools), None)
+    if options := list(dict.fromkeys(tool.name for tool in [*tools, chosen] if tool)):
+        pick("tool", options, chosen.name if chosen else None, resets=("op", "q"))
+
+
+def current_tool(missing: str, page: str) -> Tool:
+    if not place.get("tool"):
+        empty_state(missing, page)
+        st.stop()
+    return place.workspace().tools.named(place.get("tool"))
+
+
+def item_option(directory: Directory, item: Item) -> str:
+    headline = item.headline(place.language())[:80]
+    parts = [isolate(directory.key(item.target)), isolate(headline)]
+    return "  ".join(reversed(parts) if item.facts.kind == "question" else parts)
+
+
+def pick_item(
+    label: str, directory: Directory, key: str, placeholder: str = "common.choose", *, labelled: bool = True
+) -> Target | None:
+    options = {item_option(directory, item): item.target for item in directory.items.values() if item.searched}
+    chosen = st.selectbox(
+        label,
+        list(options),
+        index=None,
+        key=key,
+        placeholder=plain(placeholder),
+        label_visibility="visible" if labelled else "collapsed",
+    )
+    return options.get(chosen or "")
+
+
+def page_of(rows: Sequence[T], key: str, size: int = 15) -> Iterator[T]:
+    """The rows of one page, followed by the buttons that turn it."""
+    pages = -(-len(rows) // size)
+    key = f"page-{key}"
+    if st.session_state.get(key, 0) > pages:
+        del st.session_state[key]
+    start = (st.session_state.get(key, 1) - 1) * size
+    yield from rows[start : start + size]
+    if pages > 1:
+        st.space("small")
+        st.pagination(pages, key=key)
+
+
+@contextmanager
+def row(key: str) -> Iterator[None]:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{key}"):
+        yield

@@ -1,0 +1,1 @@
+"""Rewording operations, and proving the change."""

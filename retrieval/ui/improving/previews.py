@@ -1,0 +1,24 @@
+"""What a draft would fix and break, before it is saved."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from retrieval.catalog.records import Item, Tool, Wording
+from retrieval.services.suites import preview_drafts
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import working
+from retrieval.ui.common.localise import show, t
+
+
+def show_preview(tool: Tool, drafts: Sequence[tuple[Item, Wording]]) -> None:
+    with working("tune.previewing") as progress:
+        previews = preview_drafts(place.workspace(), tool, drafts, progress)
+    if not previews:
+        st.info(t("tune.no_suites"))
+    # Agents on which something changes come first, and open.
+    for preview in sorted(previews, key=lambda own: own.comparison.verdict == "same"):
+        comparison = preview.comparison
+        title = t("tune.effect", agent=preview.agent.name, fixed=len(comparison.fixed), broken=len(comparison.broken))
+        with st.expander(title, expanded=comparison.verdict != "same"):
+            show("comparison", comparison, preview.before, preview.after)

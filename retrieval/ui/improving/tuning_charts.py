@@ -1,0 +1,103 @@
+"""The charts of the tuning pages."""
+
+import textwrap
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from retrieval.arabic import is_arabic
+from retrieval.search.scope import Hit
+from retrieval.tuning.metrics import Curve, Share
+from retrieval.tuning.phrasings import Explanation, Phrasing
+from retrieval.ui.common.charts import (
+    AMBER,
+    GREY,
+    TEAL,
+    along_reading,
+    category_axis,
+    draw,
+    hit_label,
+    label,
+    mark,
+    start_side,
+)
+from retrieval.ui.common.localise import plain
+from retrieval.ui.common.place import is_rtl
+from retrieval.views import percent
+
+
+def heatmap(columns: Sequence[Hit], rows: Sequence[Phrasing]) -> None:
+    """Shaded within each row, since scores do not compare across phrases."""
+    shades = [[max(0, 30 + score - row.winner.score) for score in row.scores] for row in rows]
+    winners = [[hit.item.target == row.winner.item.target for hit in columns] for row in rows]
+    texts = [
+        [f"<b>★ {score}</b>" if wins else str(score) for score, wins in zip(row.scores, own, strict=True)]
+        for row, own in zip(rows, winners, strict=True)
+    ]
+    figure = go.Figure(go.Heatmap(z=shades, text=texts, texttemplate="%{text}", zmin=0, zmax=30, xgap=3, ygap=3))
+    figure.update_traces(colorscale=[[0, "#e9f1f0"], [1, "#3dbdb0"]], showscale=False, hoverinfo="skip")
+    figure.update_traces(textfont={"color": "#16282c", "size": 14})
+    # Broken at each step of the path, so that the columns' names stand upright.
+    names = ["<br>".join(label(piece, 16) for piece in _pieces(hit_label(hit))) for hit in columns]
+    figure.update_xaxes(category_axis(range(len(columns)), []) | {"ticktext": names}, side="top", tickangle=0)
+    figure.update_xaxes(range=along_reading(-0.5, len(columns) - 0.5))
+    figure.update_yaxes(category_axis(range(len(rows)), [row.phrase for row in rows], 32))
+    figure.update_yaxes(autorange="reversed", side=start_side())
+    draw(figure, 110 + 42 * len(rows), "heatmap", plain("compare.heatmap"))
+
+
+def _pieces(name: str) -> list[str]:
+    pieces = name.replace("/", " /").split() if "/" in name else textwrap.wrap(name, 14)
+    return pieces if len(pieces) <= 4 else [pieces[0], "…", *pieces[-2:]]
+
+
+def word_chart(explanation: Explanation) -> None:
+    words, points = zip(*explanation.words, strict=True)
+    positions = list(range(len(words)))
+    colours = [TEAL if value > 0 else GREY for value in points]
+    figure = go.Figure(go.Bar(x=positions, y=points, marker_color=colours, text=[f"{value:+}" for value in points]))
+    figure.update_traces(textposition="outside", cliponaxis=False, hoverinfo="skip", width=0.6)
+    arabic = is_arabic(" ".join(words))  # The words stand in the phrase's own order, whatever the page's.
+    figure.update_xaxes(category_axis(positions, words, 16), autorange="reversed" if arabic else True)
+    figure.update_yaxes(visible=False, range=[min(0, *points) - 4, max(0, *points) + 4])
+    draw(figure, 240, "words", plain("compare.words_help"))
+
+
+def _percent_axis(figure: go.Figure) -> None:
+    figure.update_yaxes(range=[-3, 105], ticksuffix="%", side=start_side())
+
+
+def curve_chart(curve: Curve, current: int) -> None:
+    figure = go.Figure()
+    for shares, name, line in (
+        (curve.missed, "figures.missed", {"color": TEAL, "width": 3}),
+        (curve.false_matches, "figures.false_matches", {"color": AMBER, "width": 3, "dash": "dot"}),
+    ):
+        figure.add_scatter(
+            y=[share.percent for share in shares], name=plain(name), line=line, hovertemplate="%{y:.0f}%"
+        )
+    figure.update_xaxes(range=along_reading(0, 100), ticksuffix="%", title=plain("suites.minimum"))
+    _percent_axis(figure)
+    # The two labels point away from each other.
+    best = current if curve.recommended is None else curve.recommended
+    sides = ("left", "right") if (best < current) != is_rtl() else ("right", "left")
+    mark(figure, current, plain("suites.current", score=percent(current)), GREY, sides[0])
+    if best != current:
+        mark(figure, best, plain("suites.recommended", score=percent(best)), TEAL, sides[1])
+    figure.update_layout(hovermode="x unified")
+    draw(figure, 380, "curve", plain("suites.curve_help"), headroom=60)
+
+
+def trend_chart(numbers: Sequence[int], shares: Sequence[Share]) -> None:
+    values = [share.percent or 0 for share in shares]
+    above = [share.interval[1] - value for share, value in zip(shares, values, strict=True)]
+    below = [value - share.interval[0] for share, value in zip(shares, values, strict=True)]
+    figure = go.Figure(
+        go.Scatter(x=list(numbers), y=values, text=list(map(percent, values)), mode="lines+markers+text")
+    )
+    figure.update_traces(line={"color": TEAL, "width": 3}, marker_size=9, textposition="top right", hoverinfo="skip")
+    figure.update_traces(error_y={"array": above, "arrayminus": below, "color": GREY, "thickness": 1})
+    figure.update_xaxes(category_axis(numbers, [plain("suites.run_number", number=number) for number in numbers]))
+    figure.update_xaxes(range=along_reading(numbers[0] - 0.5, numbers[-1] + 0.5))
+    _percent_axis(figure)
+    draw(figure, 280, "trend", plain("suites.trend"))

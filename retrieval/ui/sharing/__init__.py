@@ -1,0 +1,1 @@
+"""Showing the work to a room, and taking it away."""

@@ -1,0 +1,143 @@
+"""What the room has said, as the host sees it and as it is projected. Both follow without a reload."""
+
+from functools import lru_cache
+
+import segno
+import streamlit as st
+
+from retrieval.catalog.records import Agent
+from retrieval.catalog.suites import Suite
+from retrieval.catalog.workshops import Workshop
+from retrieval.services.access import guest_addresses
+from retrieval.services.evaluating import agent_directory
+from retrieval.services.workshops import Remark, remarks_of, room_runs, set_expected, set_visibility, show_waiting
+from retrieval.sources.expected import Directory
+from retrieval.tuning.comparison import Comparison, compare
+from retrieval.tuning.runs import Run
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt, done, empty_state
+from retrieval.ui.common.localise import show, t
+from retrieval.ui.common.pickers import page_of, pick_item, row
+from retrieval.ui.testing.suite_results import fix_button
+
+_REFRESH_SECONDS = 2
+_PROJECTED = 7
+
+
+def chosen_workshop(agent: Agent) -> Workshop | None:
+    workshops = place.workspace().workshops.of(agent.id)
+    return next((own for own in workshops if own.suite.name == place.get("suite")), next(iter(workshops), None))
+
+
+def addresses(workshop: Workshop) -> list[str]:
+    """The host's choice comes first, as long as this machine still has it."""
+    found = guest_addresses(st.context.url or "", st.get_option("server.address") or "")
+    return sorted(found, key=lambda address: address != workshop.address)
+
+
+def link_and_code(workshop: Workshop) -> tuple[str, str]:
+    """Both are empty once the workshop is closed."""
+    if not workshop.token:
+        return "", ""
+    link = f"{addresses(workshop)[0]}/w/{workshop.token}"
+    return link, _code(link)
+
+
+@lru_cache(maxsize=8)
+def _code(link: str) -> str:
+    return str(segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True, border=3))
+
+
+def _counts(workshop: Workshop) -> tuple[Run, Comparison | None]:
+    earlier, run = room_runs(place.workspace(), workshop.suite)
+    return run, compare(earlier, run) if earlier else None
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def projected_board(suite: Suite) -> None:
+    """Always this one workshop's. If it is deleted, the projector shows no other."""
+    workspace = place.workspace()
+    if not (workshop := workspace.workshops.on(suite)):
+        empty_state("workshop.ended")
+        return
+    remarks = remarks_of(workspace, suite)
+    shown = [remark for remark in reversed(remarks) if remark.case.visibility == "shown"]
+    # After a re-run, what it changed stays in view, under whatever has come in since.
+    shown.sort(key=lambda own: 0 if own.latest is None else 1 + (own.latest.reached == own.first.reached))
+    items = agent_directory(workspace, workshop.agent_name).items
+    waiting = any(remark.case.visibility == "waiting" for remark in remarks)
+    show("board", workshop.suite.name, *link_and_code(workshop), *_counts(workshop), shown[:_PROJECTED], items, waiting)
+
+
+def live_list(workshop: Workshop) -> None:
+    directory = agent_directory(place.workspace(), workshop.agent_name)
+    # Opened from here, because a dialog that the list opened would close at its next refresh.
+    if remark := st.session_state.pop("correcting", None):
+        st.dialog(t("result.should_reach"), width="medium")(_correction)(remark, directory)
+    _remarks(workshop, directory)
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _remarks(workshop: Workshop, directory: Directory) -> None:
+    workspace = place.workspace()
+    if not workspace.workshops.on(workshop.suite):
+        st.rerun()
+    remarks = remarks_of(workspace, workshop.suite)
+    show("tally", *_counts(workshop))
+    if not remarks:
+        empty_state("workshop.nothing_yet")
+        return
+    page = page_of(remarks, f"remarks-{workshop.suite.id}")
+    above = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    waiting = []
+    with st.container(key="list-remarks"):
+        for remark in page:
+            waiting += [remark.case.id] if remark.case.visibility == "waiting" else []
+            with row(f"remark-{remark.case.id}"):
+                _remark(remark, directory)
+    above.caption(t("workshop.list_help"), width="stretch")
+    # Only those in view, and keyed by them: a phrase that arrives before the click is not shown unseen.
+    above.button(
+        t("workshop.show_all", count=len(waiting)),
+        disabled=not waiting,
+        on_click=show_waiting,
+        args=(workspace, waiting),
+        key=f"show-{hash(tuple(waiting))}",
+    )
+
+
+def _remark(remark: Remark, directory: Directory) -> None:
+    case = remark.case
+    notes = [] if case.visibility == "shown" else [(f"workshop.is_{case.visibility}", "")]
+    show("remark", remark, directory.items, notes)
+    if case.visibility != "hidden":
+        right = remark.is_right(remark.latest or remark.first)
+        if case.expected and not right:
+            fix_button(case.expected[0], f"fix-{case.id}")
+        urgent = case.expected is None and right is False
+        if st.button(t("workshop.correct"), type="secondary" if urgent else "tertiary", key=f"correct-{case.id}"):
+            st.session_state["correcting"] = remark
+            st.rerun()
+    # Each keeps its place, so that a double click never lands on the other.
+    for visibility, icon in (("shown", "visibility"), ("hidden", "visibility_off")):
+        st.button(
+            t(f"workshop.make_{visibility}"),
+            icon=f":material/{icon}:",
+            type="tertiary",
+            key=f"{'spare-' if case.visibility == visibility else ''}{visibility}-{case.id}",
+            on_click=set_visibility,
+            args=(place.workspace(), case.id, visibility),
+        )
+
+
+def _correction(remark: Remark, directory: Directory) -> None:
+    show("remark", remark, directory.items)
+    target = pick_item(t("result.should_reach"), directory, f"correction-{remark.case.id}")
+    with st.container(horizontal=True):
+        saving = st.button(t("common.save"), type="primary", disabled=not target)
+        right, nothing = st.button(t("workshop.was_right")), st.button(t("present.nothing"))
+    if saving or right or nothing:
+        expected = (target,) if saving and target else remark.first.reached if right else ()
+        with attempt():
+            set_expected(place.workspace(), remark.case.id, expected)
+            done("common.saved")

@@ -1,0 +1,1 @@
+"""Trying one phrase, or a suite of them."""

@@ -1,0 +1,124 @@
+"""Choosing a suite, and building it: by table, by pasting, from a file or from a test."""
+
+from functools import partial
+
+import streamlit as st
+
+from retrieval.catalog import names
+from retrieval.catalog.phrases import MAX_CASES, Case
+from retrieval.catalog.records import Agent, new_id
+from retrieval.catalog.suites import Suite
+from retrieval.services.deleting import delete_suite
+from retrieval.services.evaluating import agent_directory
+from retrieval.services.exporting import suite_table
+from retrieval.services.phrases import add_cases, lock_a_fifth, save_case, save_table, suite_named, table_row
+from retrieval.sources.expected import NONE, Directory
+from retrieval.sources.phrases import COLUMNS, read_cases, read_pasted_cases
+from retrieval.ui.common import place
+from retrieval.ui.common.downloads import download
+from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
+from retrieval.ui.common.grid import grid
+from retrieval.ui.common.localise import plain, t
+from retrieval.ui.common.pickers import pick
+
+
+def pick_suite() -> Suite | None:
+    workspace = place.workspace()
+    agent = names.find(place.get("agent"), workspace.agents.all())
+    if agent is None or not (suites := workspace.suites.of(agent.id)):
+        return None
+    chosen = names.find(place.get("suite"), suites) or suites[0]
+    pick("suite", [suite.name for suite in suites], chosen.name)
+    return chosen
+
+
+def new_suite_button(agent: Agent) -> None:
+    def create(name: str) -> None:
+        place.put(suite=place.workspace().suites.add(agent, name).name, tab="phrases")
+
+    if st.button(t("suites.new"), icon=":material/add:"):
+        ask_name(t("suites.new"), create)
+
+
+def suite_name_box(agent: Agent) -> str:
+    """For pages that save a phrase. An agent without a suite gets one when the first phrase is saved."""
+    options = [suite.name for suite in place.workspace().suites.of(agent.id)] or [plain("suites.saved_tests")]
+    return st.selectbox(
+        t("common.suite"), options, options.index(place.get("suite")) if place.get("suite") in options else 0
+    )
+
+
+def save_to_suite(agent: Agent, name: str, case: Case) -> None:
+    with attempt():
+        workspace = place.workspace()
+        save_case(workspace, suite_named(workspace, agent, name), case)
+        done("suites.saved_to", suite=name)
+
+
+def phrases_tab(agent: Agent, suite: Suite) -> None:
+    workspace = place.workspace()
+    directory = agent_directory(workspace, agent.name)
+    count, arabic = workspace.cases.count(suite), place.is_rtl()
+    with st.expander(t("suites.add_many"), icon=":material/upload:", expanded=not count):
+        _add_many(suite, directory)
+    _table(suite, directory)
+    with st.container(horizontal=True):
+        if st.button(t("suites.lock_fifth"), icon=":material/lock:", disabled=not count):
+            done("suites.locked_now", count=lock_a_fifth(workspace, suite, directory))
+        download("download.suite", lambda: suite_table(workspace, agent, suite, arabic), "suite.xlsx")
+        if st.button(t("common.rename"), icon=":material/edit:"):
+            ask_name(
+                t("common.rename"), lambda name: place.put(suite=workspace.suites.rename(suite, name).name), suite.name
+            )
+        if st.button(t("common.delete"), icon=":material/delete:"):
+            affected = {"workshop.ends_too": [suite.name] if workspace.workshops.on(suite) else []}
+            warning = t("suites.delete_warning", suite=suite.name)
+            confirm(t("common.delete"), warning, partial(delete_suite, workspace, suite), affected)
+
+
+def _add_many(suite: Suite, directory: Directory) -> None:
+    st.caption(t("suites.format", limit=MAX_CASES))
+    key = f"add-many-{suite.id}-{st.session_state.get('add-round')}"
+    first, second = st.columns(2)
+    file = first.file_uploader(t("suites.upload"), key=f"{key}-file")
+    text = second.text_area(t("suites.paste"), key=f"{key}-text", persist_state="session")
+    if st.button(t("suites.add"), type="primary", key=key):
+        with attempt():
+            cases = read_cases(file.getvalue(), directory) if file else []
+            cases += read_pasted_cases(text, directory) if text.strip() or not file else []
+            added = add_cases(place.workspace(), suite, cases)
+            st.session_state["add-round"] = new_id()
+            done("suites.added", added=added.added, updated=added.updated, known=added.skipped)
+
+
+def _table(suite: Suite, directory: Directory) -> None:
+    workspace = place.workspace()
+    rows = [table_row(case, directory) for case in workspace.cases.of(suite)]
+    choices = list(dict.fromkeys([NONE, *map(directory.key, directory.items), *(row["expected"] for row in rows)]))
+    labels = {directory.key(target): directory.label(target) for target in directory.items}
+    labels[NONE] = plain("suites.nothing")
+    st.caption(t("suites.table_help"))
+    table = grid(
+        suite.id,
+        lambda: rows,
+        {"id": "", "phrase": "", "expected": "", "group": "", "locked": False},
+        list(COLUMNS),
+        num_rows="dynamic",
+        column_config={
+            "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large"),
+            "expected": st.column_config.SelectboxColumn(
+                plain("column.expected"), options=choices, format_func=lambda name: labels.get(str(name), str(name))
+            ),
+            "group": st.column_config.TextColumn(plain("column.group")),
+            "locked": st.column_config.CheckboxColumn(plain("column.locked"), default=False),
+        },
+    )
+    with st.container(horizontal=True):
+        saving = st.button(t("suites.save_table"), icon=":material/check:", type="primary")
+        if table.unsaved:
+            st.button(t("common.discard"), on_click=table.discard, type="tertiary")
+    if saving:
+        with attempt():
+            save_table(workspace, suite, table.seen, table.edited, directory)
+            table.discard()
+            done("common.saved")

@@ -1,0 +1,1 @@
+"""Bringing tools in, and setting agents up."""

@@ -1,0 +1,143 @@
+"""The parts of the Agents page: an agent's tools, its search settings and its upkeep."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from retrieval import settings
+from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Tool
+from retrieval.search.remote_model import endpoint_choice
+from retrieval.services.agents import MAX_RESULTS, configure_agent, create_agent, duplicate_agent
+from retrieval.services.deleting import delete_agent
+from retrieval.services.testing import is_outdated
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import ask_name, attempt, confirm, done, empty_state
+from retrieval.ui.common.localise import local_time, plain, show, t
+from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.tools.importer import import_progress
+
+_KNOWN_MODELS = {settings.DEFAULT_MODEL: "default", settings.FAST_MODEL: "fast"}
+
+
+def _switch_to(agent: Agent | None) -> None:
+    place.put(agent=agent.name if agent else None, tool=None, suite=None)
+
+
+def new_agent_button() -> None:
+    if st.button(t("agents.new"), icon=":material/add:", type="primary"):
+        ask_name(t("agents.new"), lambda name: _switch_to(create_agent(place.workspace(), name)))
+
+
+def agent_actions(agent: Agent) -> None:
+    workspace = place.workspace()
+
+    def delete() -> None:
+        delete_agent(workspace, agent)
+        _switch_to(None)
+
+    with st.container(horizontal=True):
+        if st.button(t("common.rename"), icon=":material/edit:"):
+            ask_name(t("common.rename"), lambda name: _switch_to(workspace.agents.rename(agent, name)), agent.name)
+        if st.button(t("agents.duplicate"), icon=":material/content_copy:"):
+            ask_name(
+                t("agents.duplicate"),
+                lambda name: _switch_to(duplicate_agent(workspace, agent, name)),
+                f"{agent.name} 2",
+            )
+        if st.button(t("common.delete"), icon=":material/delete:"):
+            affected = {
+                "agents.delete_suites": [suite.name for suite in workspace.suites.of(agent.id)],
+                "workshop.ends_too": [workshop.suite.name for workshop in workspace.workshops.of(agent.id)],
+            }
+            confirm(t("common.delete"), t("agents.delete_warning", agent=agent.name), delete, affected)
+
+
+def agent_tools(agent: Agent) -> None:
+    workspace = place.workspace()
+    library = sorted(workspace.tools.all(), key=lambda tool: tool.always_present)
+    if not library:
+        empty_state("library.none", "library")
+        return
+    selected = {tool.id for tool in workspace.tools.selected_on(agent)}
+    runs, counts = workspace.agents.last_runs(agent), workspace.items.counts()
+    st.caption(t("agents.tools_help"))
+    with st.container(key="list-agent-tools"):
+        for tool in page_of(library, "agent-tools", 25):
+            run = runs.get(tool.id) if tool.id in selected else None
+            with row(f"tool-{tool.id}"):
+                show(
+                    "tool_row",
+                    tool,
+                    counts.get(tool.id, 0),
+                    run,
+                    *((local_time(run.at), is_outdated(run, agent, tool)) if run else ()),
+                )
+                testable = tool.id in selected and not tool.always_present
+                if testable and st.button(t("agents.test"), icon=":material/network_check:", key=f"test-{tool.id}"):
+                    place.go("test", tool=tool.name)
+                _selection(agent, tool, tool.id in selected)
+            import_progress(tool)
+
+
+def _selection(agent: Agent, tool: Tool, selected: bool) -> None:
+    key = f"selected-{agent.id}-{tool.id}"
+
+    def change() -> None:
+        place.workspace().agents.set_selected(agent, tool, st.session_state[key])
+        place.put(tool=tool.name if st.session_state[key] and not tool.always_present else None)
+
+    st.session_state[key] = selected
+    st.toggle(t("agents.selected"), key=key, on_change=change)
+
+
+def agent_settings(agent: Agent) -> None:
+    key = f"settings-{hash(agent)}"  # The boxes start afresh whenever the stored settings change.
+    st.caption(t("agents.settings_help"))
+    first, second = st.columns(2, gap="large")
+    with first:
+        chosen_model = _model_choice(agent.model, key)
+    with second:
+        scoring = st.radio(
+            t("agents.scoring"),
+            SCORINGS,
+            SCORINGS.index(agent.scoring),
+            format_func=lambda name: t(f"agents.{name}"),
+            captions=[t(f"agents.{name}_help") for name in SCORINGS],
+            key=f"{key}-scoring",
+        )
+        minimum = st.number_input(
+            t("agents.minimum", default=agent.default_min_score), 0, 100, agent.min_score, key=f"{key}-minimum"
+        )
+        count = st.number_input(t("agents.max_results"), 1, MAX_RESULTS, agent.max_results, key=f"{key}-results")
+    if st.button(t("common.save"), type="primary", icon=":material/check:"):
+        with attempt():
+            with st.spinner(t("agents.checking_model")):
+                chosen = None if minimum == agent.min_score else minimum
+                configure_agent(
+                    place.workspace(), agent, model=chosen_model(), scoring=scoring, min_score=chosen, max_results=count
+                )
+            done("common.saved")
+
+
+def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice | None]:
+    """Draws the choice, and returns how to read it: only saving should complain of a half-filled one."""
+    kinds = ["default", "fast", "other", "endpoint"]
+    stored = "endpoint" if current.url else _KNOWN_MODELS.get(current.name, "other")
+    kind = st.radio(
+        t("agents.model"),
+        kinds,
+        kinds.index(stored),
+        format_func=lambda name: t(f"agents.model_{name}"),
+        captions=[t(f"agents.model_{name}_help") for name in kinds],
+        key=f"{key}-model",
+    )
+    typed = current.name if stored == kind else ""
+    if kind == "endpoint":
+        url = st.text_input(t("endpoint.url"), current.url, placeholder="https://…/v1")
+        name = st.text_input(t("agents.model_name"), typed)
+        variable = st.text_input(t("endpoint.key_variable"), current.key_variable, placeholder="EMBEDDINGS_KEY")
+        return lambda: endpoint_choice(name, url, variable)
+    name = kind
+    if kind == "other":
+        name = st.text_input(t("agents.model_name"), typed, placeholder=plain("agents.model_name_hint"))
+    return lambda: ModelChoice(settings.model_name(name)) if name.strip() else None

@@ -1,0 +1,106 @@
+"""Importing a spec from an upload, pasted text or an address, and watching it go in."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from retrieval.catalog.records import Tool
+from retrieval.errors import RetrievalError
+from retrieval.services.importing import (
+    Import,
+    changes_to,
+    import_subject,
+    spec_from_bytes,
+    spec_from_url,
+    suggested_name,
+)
+from retrieval.sources.openapi.limits import MAX_MEGABYTES
+from retrieval.sources.source import Spec
+from retrieval.text import lines_of
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt, done
+from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.progress import follow
+
+
+def _source() -> Callable[[], Spec]:
+    """Draws the three ways to give a spec, and returns how to read the one that is open."""
+    way = st.pills(
+        t("importer.source"),
+        ("upload", "paste", "url"),
+        default="upload",
+        required=True,
+        format_func=lambda name: t(f"importer.{name}"),
+        label_visibility="collapsed",
+    )
+    if way == "url":
+        return partial(spec_from_url, st.text_input(t("importer.url_label"), placeholder="https://"))
+    if way == "paste":
+        return partial(spec_from_bytes, st.text_area(t("importer.paste_label"), height=160).encode(errors="replace"))
+    file = st.file_uploader(t("importer.upload_label", limit=MAX_MEGABYTES))
+
+    def read_upload() -> Spec:
+        if file is None:
+            raise RetrievalError("importer.no_file")
+        return spec_from_bytes(file.getvalue())
+
+    return read_upload
+
+
+def import_dialog() -> None:
+    def body() -> None:
+        workspace, read = place.workspace(), _source()
+        first, second = st.columns(2)
+        name = first.text_input(t("importer.name"), placeholder=plain("importer.name_hint"))
+        agent = second.selectbox(
+            t("importer.agent"),
+            [agent.name for agent in workspace.agents.all()],
+            index=None,
+            placeholder=plain("importer.agent_hint"),
+        )
+        chips = st.text_area(t("importer.chips"), placeholder=plain("importer.chips_hint"), height=110)
+        if st.button(t("importer.start"), type="primary"):
+            with attempt():
+                with st.spinner(t("importer.reading")):
+                    spec = read()
+                job = Import(workspace, spec, name.strip() or suggested_name(spec), agent, lines_of(chips))
+                job.run_in_background()
+                place.go("test" if agent else "tool", tool=job.tool.name, agent=agent or place.get("agent"))
+
+    st.dialog(t("library.import"), width="medium")(body)()
+
+
+def reimport_dialog(tool: Tool) -> None:
+    st.session_state.pop("incoming", None)
+
+    def body() -> None:
+        workspace = place.workspace()
+        if (spec := st.session_state.get("incoming")) is None:
+            st.caption(t("importer.reimport_help"))
+            read = _source()
+            if st.button(t("importer.compare"), type="primary"):
+                with attempt(), st.spinner(t("importer.reading")):
+                    st.session_state["incoming"] = read()
+                    st.rerun(scope="fragment")
+            return
+        changes = {plain(f"importer.{kind}"): keys for kind, keys in vars(changes_to(workspace, tool, spec)).items()}
+        show("facts", [(kind, str(len(keys))) for kind, keys in changes.items()])
+        show("table", None, [(kind, key) for kind, keys in changes.items() for key in keys[:500]])
+        st.caption(t("importer.work_is_kept"))
+        with st.container(horizontal=True):
+            applying = st.button(t("importer.apply"), type="primary")
+            if st.button(t("common.cancel")):
+                st.rerun()
+        if applying:
+            with attempt():
+                Import(workspace, spec, tool).run_in_background()
+                del st.session_state["incoming"]
+                done("importer.started")
+
+    st.dialog(t("overview.reimport"), width="medium")(body)()
+
+
+def import_progress(tool: Tool) -> None:
+    if tool.progress is not None:
+        follow(import_subject(tool), "importer.progress", failure=False)

@@ -1,0 +1,135 @@
+"""The Overview tab: what a tool is, what will retrieve badly, and its upkeep."""
+
+import streamlit as st
+
+from retrieval.catalog.records import Item, Tool
+from retrieval.services.deleting import delete_tool, suites_expecting
+from retrieval.services.importing import retry_import
+from retrieval.text import clean, lines_of
+from retrieval.tuning.findings import examples_are_uneven, findings
+from retrieval.ui.common import place
+from retrieval.ui.common.downloads import spec_downloads
+from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
+from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.testing.phrase_box import default_chips
+from retrieval.ui.tools.importer import import_progress, reimport_dialog
+from retrieval.ui.tools.schema_panel import connect_dialog, schema_panel
+
+
+def overview_tab(tool: Tool) -> None:
+    workspace = place.workspace()
+    items = workspace.items.of(tool, vanished=True)
+    present = [item for item in items if item.present]
+    with st.container(border=True):
+        show("tool_row", tool, len(present))
+        import_progress(tool)
+        _failure(tool)
+        facts = [
+            (plain("overview.title"), f"{tool.info.get('title', '')} {tool.info.get('version', '')}".strip()),
+            (plain("database.address"), tool.info.get("url")),
+            (plain("overview.searched"), sum(item.searched for item in present)),
+            (plain("overview.edited"), sum(item.edited for item in present)),
+            (plain("editor.examples"), sum(len(item.wording.examples) for item in present)),
+            (plain("page.agents"), " · ".join(agent.name for agent in workspace.agents.using(tool))),
+        ]
+        show("facts", facts)
+        _actions(tool)
+    if tool.always_present:
+        _description(tool)
+    elif tool.status == "ready":
+        if examples_are_uneven(present):
+            st.warning(t("finding.uneven_examples"), icon=":material/balance:")
+        if broken := sum(item.facts.kind == "question" and bool(item.facts.missing) for item in present):
+            st.warning(t("questions.some_broken", count=broken), icon=":material/link_off:")
+        if tool.kind == "database":
+            schema_panel(tool)
+        else:
+            _findings(tool, present)
+        _folded_lists(tool, items)
+        with st.expander(t("overview.chips"), icon=":material/lightbulb:"), st.form(f"chips-{tool.id}", border=False):
+            text = st.text_area(
+                t("overview.chips_help"), "\n".join(tool.chips or ()), placeholder="\n".join(default_chips())
+            )
+            if st.form_submit_button(t("common.save")):
+                with attempt():
+                    workspace.tools.set_chips(tool, lines_of(text))
+                    done("common.saved")
+
+
+def _failure(tool: Tool) -> None:
+    if tool.failure and tool.progress is None:
+        st.error(
+            t("overview.old_version_kept" if tool.status == "ready" else "overview.import_failed"),
+            icon=":material/error:",
+        )
+        if st.button(t("common.retry"), icon=":material/refresh:", key="retry-import"):
+            with attempt():
+                retry_import(place.workspace(), tool)
+                st.rerun()
+
+
+def _actions(tool: Tool) -> None:
+    workspace = place.workspace()
+
+    def delete() -> None:
+        delete_tool(workspace, tool)
+        place.put(tool=None, tab=None, q=None)
+
+    with st.container(horizontal=True):
+        if tool.has_source and st.button(
+            t("overview.reimport"), icon=":material/upload:", disabled=tool.progress is not None
+        ):
+            reimport_dialog(tool)
+        if tool.has_source and tool.status == "ready":
+            with st.popover(t("download.menu"), icon=":material/download:"):
+                spec_downloads(tool)
+        if tool.kind == "database" and st.button(t("database.reconnect"), icon=":material/database:"):
+            connect_dialog(tool)
+        if st.button(t("common.rename"), icon=":material/edit:"):
+            ask_name(
+                t("common.rename"), lambda name: place.put(tool=workspace.tools.rename(tool, name).name), tool.name
+            )
+        if st.button(t("common.delete"), icon=":material/delete:"):
+            affected = {
+                "overview.delete_agents": [agent.name for agent in workspace.agents.using(tool)],
+                "overview.delete_suites": [suite.name for suite in suites_expecting(workspace, tool)],
+            }
+            confirm(t("common.delete"), t("overview.delete_warning", tool=tool.name), delete, affected)
+
+
+def _description(tool: Tool) -> None:
+    with st.form(f"description-{tool.id}", border=False):
+        text = st.text_area(t("editor.description"), tool.description)
+        if st.form_submit_button(t("common.save")):
+            place.workspace().tools.change(tool.id, description=clean(text))
+            done("common.saved")
+
+
+def _findings(tool: Tool, items: list[Item]) -> None:
+    poor = [(item, plain("editor.outdated")) for item in items if item.edits.outdated]
+    poor += [(item, plain(problem)) for item, problem in findings(items, tool.boilerplate)]
+    st.subheader(t("overview.findings", count=len(poor)), anchor=False)
+    if not poor:
+        st.caption(t("overview.no_findings"))
+    with st.container(key="list-findings"):
+        for number, (item, problem) in enumerate(page_of(poor, f"findings-{tool.id}", 8)):
+            with row(f"finding-{number}"):
+                show("item_name", item, (), problem)
+                if st.button(t("common.edit"), icon=":material/edit:", type="tertiary", key=f"mend-{number}"):
+                    place.put(tab="endpoints", op=item.key)
+                    st.rerun()
+
+
+def _folded_lists(tool: Tool, items: list[Item]) -> None:
+    warnings = [[plain(warning)] for warning in place.workspace().tools.warnings(tool)]
+    vanished = [[item.key, item.wording.summary, item.wording.description] for item in items if not item.present]
+    boilerplate = [[sentence] for sentence in sorted(tool.boilerplate)]
+    for key, icon, rows in (
+        ("overview.warnings", "warning", warnings),
+        ("overview.vanished", "inventory_2", vanished),
+        ("overview.boilerplate", "content_cut", boilerplate),
+    ):
+        if rows:
+            with st.expander(t(key, count=len(rows)), icon=f":material/{icon}:", expanded=rows is warnings):
+                show("table", None, rows)

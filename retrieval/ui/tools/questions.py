@@ -1,0 +1,85 @@
+"""The Questions tab of a database tool: reviewing drafts, and adding questions of one's own."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from retrieval.catalog.records import Item, State, Tool, Wording
+from retrieval.services import databases
+from retrieval.services.editing import find_item, set_state
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt, done, empty_state
+from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.tools.endpoints import edit_button, filtered, notes_on, opened_editor
+
+_FILTERS: dict[str, Callable[[Item], bool]] = {
+    "endpoints.all": lambda item: True,
+    "questions.is_draft": lambda item: item.state == "draft",
+    "questions.is_on": lambda item: item.state == "on",
+    "questions.is_off": lambda item: item.state == "off",
+    "questions.broken": lambda item: bool(databases.question_of(item).missing),
+}
+_REVIEWS: dict[State, str] = {"on": ":material/check:", "off": ":material/close:"}
+
+
+def questions_tab(tool: Tool) -> None:
+    workspace = place.workspace()
+    if opened_editor(tool):
+        item = find_item(workspace, tool, place.get("op"))
+        if databases.is_own(item):
+            _own_statement(tool, item)
+        return
+    if not (everything := workspace.items.of(tool)):
+        empty_state("questions.none")
+        return
+    items = filtered(tool, everything, _FILTERS)
+    waiting = [item.target for item in databases.awaiting_review(items)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t("endpoints.count", shown=len(items), count=len(everything)) + " · " + t("questions.only_approved"))
+        for state in _REVIEWS if waiting else ():
+            label, arguments = t(f"questions.all_{state}", count=len(waiting)), (workspace, waiting, state)
+            st.button(label, type="primary" if state == "on" else "secondary", on_click=set_state, args=arguments)
+        if st.button(t("questions.add"), icon=":material/add:"):
+            st.dialog(t("questions.add"), width="medium")(_new_question)(tool)
+    with st.container(key="list-questions"):
+        for number, item in enumerate(page_of(items, f"questions-{tool.id}")):
+            with row(f"question-{number}"):
+                show("question", item, notes_on(item))
+                for state, icon in _REVIEWS.items():
+                    st.button(
+                        t(f"questions.make_{state}"),
+                        icon=icon,
+                        type="tertiary",
+                        key=f"{'spare' if item.state == state else 'review'}-{state}-{item.key}",
+                        on_click=set_state,
+                        args=(workspace, [item.target], state),
+                    )
+                edit_button(item)
+
+
+def _statement_boxes(tool: Tool, tables: Sequence[str] = (), sql: str = "") -> tuple[list[str], str]:
+    options = [table.full_name for table in databases.tables_of(place.workspace(), tool)]
+    chosen = [name for name in tables if name in options]
+    read = st.multiselect(t("questions.tables"), options, chosen, placeholder=plain("common.choose"))
+    return read, st.text_area(t("questions.sql"), sql, placeholder="SELECT … WHERE … = :name")
+
+
+def _new_question(tool: Tool) -> None:
+    with st.form("new-question", border=False):
+        wording = Wording(st.text_input(t("questions.english")), st.text_input(t("questions.arabic")))
+        tables, sql = _statement_boxes(tool)
+        if st.form_submit_button(t("common.save"), type="primary"):
+            with attempt():
+                databases.add_question(place.workspace(), tool, wording, tables, sql)
+                done("common.saved")
+
+
+def _own_statement(tool: Tool, item: Item) -> None:
+    with st.expander(t("questions.statement"), icon=":material/table:"), st.form(f"sql-{item.key}", border=False):
+        question = databases.question_of(item)
+        tables, sql = _statement_boxes(tool, question.tables, question.sql)
+        if st.form_submit_button(t("common.save")):
+            with attempt():
+                databases.set_statement(place.workspace(), item, tables, sql)
+                done("common.saved")
