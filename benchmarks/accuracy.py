@@ -48,7 +48,7 @@ class Bench:
         taught = {item.target for item in self.items(agent)[::2]}
         halves = [[c for c in cases if c.expected and (c.expected[0] in taught) == own] for own in (True, False)]
         before = [self.top1(agent, half) for half in halves]
-        self.teach([example for example in examples if example.expected[0] in taught])
+        self.teach([example for example in examples if (example.expected or ())[0] in taught])
         return [self.top1(agent, half) - was for half, was in zip(halves, before, strict=True)]
 
     def peer_top1(self, agent: str, cases: Sequence[Case], peer: str) -> float:
