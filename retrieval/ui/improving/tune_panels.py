@@ -1,23 +1,18 @@
 """The tabs of the Tune page."""
 
-from functools import partial
-
 import streamlit as st
 
 from retrieval.catalog.records import Agent
 from retrieval.search.scorer import SCORERS
-from retrieval.services.editing import add_examples, directory_of, save_drafts
+from retrieval.services.editing import add_examples
 from retrieval.services.evaluating import agent_directory, searchable_scope
 from retrieval.services.suites import all_cases, suggestions
-from retrieval.sources.wordings import read_wordings, write_wordings
 from retrieval.tuning.advice import overlaps
 from retrieval.ui.common import place
-from retrieval.ui.common.downloads import download, spec_downloads
 from retrieval.ui.common.feedback import attempt, done, empty_state, working
 from retrieval.ui.common.localise import plain, show, t
-from retrieval.ui.common.pickers import item_option, page_of, row
+from retrieval.ui.common.pickers import item_option, row
 from retrieval.ui.improving.editor import editor
-from retrieval.ui.improving.previews import show_preview
 from retrieval.ui.testing.suite_results import fix_button
 from retrieval.views import percent
 
@@ -79,41 +74,3 @@ def overlaps_tab(agent: Agent) -> None:
                         "item_name", hit.item, (), f"{hit.tool.name} · {hit.item.in_plain_words(place.language())[:80]}"
                     )
                     fix_button(hit.item.target, f"overlap-{number}-{side}")
-
-
-def bulk_tab(agent: Agent) -> None:
-    workspace = place.workspace()
-    tools = {
-        tool.name: tool
-        for tool in workspace.tools.selected_on(agent)
-        if tool.status == "ready" and not tool.always_present
-    }
-    if not tools:
-        empty_state("test.no_tool", "agents")
-        return
-    names = sorted(tools, key=lambda name: (name != place.get("tool"), tools[name].kind != "openapi"))
-    tool = tools[st.selectbox(t("common.tool"), names, width=300)]
-    directory = directory_of(workspace, [tool])
-    taking, bringing = st.columns(2, border=True)
-    with taking:
-        st.subheader(t("tune.take_away"), anchor=False)
-        download("download.wordings", partial(write_wordings, directory, "xlsx", place.is_rtl()), "wording.xlsx")
-        if tool.has_source:
-            spec_downloads(tool)
-    with bringing:
-        st.subheader(t("tune.bring_back"), anchor=False)
-        file = st.file_uploader(t("tune.bring_back_help"), key=f"sheet-{tool.id}-{st.session_state.get('sheet-round')}")
-    if file is None:
-        return
-    with attempt():
-        if not (drafts := read_wordings(file.getvalue(), directory)):
-            st.info(t("tune.sheet_unchanged"))
-            return
-        with st.expander(t("tune.sheet_changes", count=len(drafts)), expanded=True):
-            for item, wording in page_of(drafts, "sheet", 5):
-                show("rewording", directory.label(item.target), item.wording, wording)
-        show_preview(tool, drafts)
-        if st.button(t("tune.save_all"), type="primary", icon=":material/check:"):
-            save_drafts(workspace, drafts)
-            st.session_state["sheet-round"] = file.file_id
-            done("common.saved")
