@@ -13,20 +13,33 @@ from retrieval.sources.tables import write_table
 from tests.support import CANCEL, MARKUP, SEAT
 
 CLEAN = f"phrase,expected,group\nألغي حجزي,{CANCEL},Gulf\na window please,{SEAT} | {CANCEL},\nhello,none,\n"
+HEADER, *ROWS = csv.reader(io.StringIO(CLEAN))
 
 
-def workbook(rows):
+def workbook(*sheets, hidden=None, merged=()):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the first sheet"])
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append(row)
+    for number, rows in enumerate(sheets, 1):
+        sheet = book.create_sheet()
+        sheet.sheet_state = "hidden" if number == hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.save(file := io.BytesIO())
     return file.getvalue()
 
 
 FORMS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "Windows-1256": CLEAN.encode("cp1256"),
+    "Unicode Text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "fence": f"```csv\n{CLEAN}```".encode(),
+    "fence in a chat": f"Here it is:\n\n```csv\n{CLEAN}```\n\nAnything else?".replace("\n", "\r\n").encode(),
+    "another tool's headers": CLEAN.replace("phrase,expected", "Utterance,Intent").encode(),
+    "own headers before others": ("text,label," + CLEAN.replace("\n", "\nx,y,").removesuffix("x,y,")).encode(),
+    "several sheets": workbook([HEADER], [HEADER, ROWS[0]], [row[::-1] for row in [HEADER, *ROWS[1:]]]),
+    "a hidden sheet": workbook([HEADER, ["old", "none"]], [HEADER, *ROWS], hidden=1),
     "semicolons": CLEAN.replace(",", ";").encode(),
     "tabs and CRLF": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode(),
     "title and empty rows": ("Callers, March\n\n" + CLEAN.replace("\n", "\n,,\n")).encode(),
@@ -54,6 +67,18 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(directory, form):
     ]
 
 
+def test_a_merged_cell_holds_for_all_of_its_rows(directory):
+    rows = [["Callers"], HEADER, ["one", CANCEL, "Gulf"], ["two"], ["three", SEAT], ["four", SEAT], [], []]
+    cases = read_cases(workbook(rows, merged=["A1:C1", "B3:B4", "C3:D5", "B6:B8"]), directory)
+    assert [case.expected[0].key for case in cases] == [CANCEL, CANCEL, SEAT, SEAT]
+    assert [case.group for case in cases] == ["Gulf", "Gulf", "Gulf", ""]
+
+
+@pytest.mark.parametrize("phrase", ["where is it ???", "what?? really??", "why\n```json\n{}\n```\nthis"])
+def test_question_marks_and_fences_within_a_phrase_are_its_own(directory, phrase):
+    assert [case.phrase for case in read_cases(f'phrase,expected\n"{phrase}",none'.encode(), directory)] == [phrase]
+
+
 def test_pasted_cells_need_no_header(directory):
     pasted = CLEAN.partition("\n")[2].replace(",", "\t")
     assert read_pasted_cases(pasted, directory) == read_cases(CLEAN.encode(), directory)
@@ -62,14 +87,19 @@ def test_pasted_cells_need_no_header(directory):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (CLEAN.encode("cp1256"), ["CSV UTF-8"]),
-        (CLEAN.encode("utf-16"), ["CSV UTF-8"]),
+        (CLEAN.encode("ascii", "replace"), ["Row 2", "Arabic was lost", "CSV UTF-8"]),
+        ("العبارة,المتوقع\nhi,none".encode("ascii", "replace"), ["Row 1", "Arabic was lost"]),
+        ("phrase,expected\nPNR رقم حجزي,none".encode("ascii", "replace"), ["Row 2", "Arabic was lost"]),
+        (b"\x89PNG\r\n\x1a\n\0\0", ["neither text nor a workbook"]),
+        (b"", ["empty"]),
+        (workbook([HEADER]), ["empty"]),
+        (workbook([HEADER, ROWS[0]], [HEADER, ["hi", "createRna"]]), ["Row 2 (Sheet2)"]),
         (f"{CLEAN}\nreturn it,createRna\n,createRma\nhi,\n".encode(), ["Row 6", "createRma", "Row 7", "Row 8"]),
         (b"phrase,expected\n" + b"hi,none\n" * 20_001, ["20,000"]),
-        (b"text,label\nhi,none\n", ["phrase, expected"]),
+        (b"one,two\nhi,none\n", ["phrase, expected"]),
         (b"PK\x03\x04 cut short", ["xlsx"]),
     ],
-    ids=["cp1256", "utf-16", "bad rows", "too long", "no header", "broken xlsx"],
+    ids=["lost", "lost header", "lost in part", "picture", "nothing", "template", "second sheet", "bad rows", "too long", "no header", "broken xlsx"],
 )
 def test_a_bad_table_names_its_cause(directory, content, words):
     with pytest.raises(RetrievalError) as raised:

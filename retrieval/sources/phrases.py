@@ -11,8 +11,17 @@ from retrieval.text import checked_phrase, identity, visible
 from retrieval.words import Message, message
 
 COLUMNS = {
-    "phrase": ("العبارة",),
-    "expected": ("المتوقع",),
+    "phrase": (
+        *("العبارة", "phrases", "utterance", "utterances", "user utterance", "user_utterance", "training phrase"),
+        *("query", "user query", "user_query", "input", "user input", "user_input", "question", "text", "sentence"),
+        *("prompt", "message", "example", "عبارة", "العبارات", "الجملة", "السؤال", "النص"),
+    ),
+    "expected": (
+        *("المتوقع", "expected operation", "expected_operation", "expected intent", "expected_intent"),
+        *("expected tool", "expected_tool", "operation", "operationId", "operation id", "operation_id", "intent"),
+        *("intent name", "intent_name", "label", "expected output", "expected_output", "endpoint", "function"),
+        *("tool", "route", "target", "ideal", "category", "العملية المتوقعة", "العملية", "النية", "القصد", "التصنيف"),
+    ),
     "group": ("المجموعة", "الفئة"),
     "locked": ("مقفلة", "مقفل"),
 }

@@ -3,83 +3,109 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from retrieval.errors import RetrievalError
+from retrieval.sources.fence import unfenced
+from retrieval.sources.workbooks import MAX_COLUMNS
+from retrieval.sources.workbooks import MAX_MEGABYTES as MAX_MEGABYTES
+from retrieval.sources.workbooks import Line as Line
+from retrieval.sources.workbooks import is_workbook as is_workbook
+from retrieval.sources.workbooks import sheets as sheets
 from retrieval.text import clean, identity
 
 Format = Literal["csv", "xlsx"]
-Line = tuple[int, list[str]]  # A row's number as the user's spreadsheet shows it, and its cells.
+Row = tuple[int, dict[str, str]]
 
-MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 2**20
-_MAX_UNPACKED = 200 * 2**20
-_MAX_COLUMNS = 100
 _HEADER_WITHIN = 50
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+# Whole words of question marks, which is what Excel's plain CSV makes of Arabic on an English Windows.
+_LOST_WORDS = re.compile(r"^\?{3}|(?<!\S)\?{2,}+ \?{2}")
+_ARABIC_LETTER = re.compile("[ء-ي]")
 
 csv.field_size_limit(MAX_BYTES)  # So that an overlong cell meets this product's own limits.
 
 
+def decode(content: bytes) -> str:
+    """A text file in UTF-8, UTF-16 or Windows-1256, without a chat assistant's fence."""
+    from bs4 import UnicodeDammit
+
+    if content.startswith(_OLD_EXCEL):
+        raise RetrievalError("table.not_xlsx")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1256"]).unicode_markup if content else ""
+    if text is None or "\0" in text[:100]:
+        raise RetrievalError("table.not_text")
+    return unfenced(text)
+
+
 def read_table(
     content: bytes, columns: Mapping[str, Sequence[str]], required: Sequence[str], max_rows: int
-) -> list[tuple[int, dict[str, str]]]:
-    """The rows under the header, with their numbers. `columns` lists the headers that each goes by."""
+) -> list[Row]:
+    """The rows under each header, with their numbers. `columns` lists the headers that each goes by, best first."""
     if len(content) > MAX_BYTES:
         raise RetrievalError("table.too_large", limit=MAX_MEGABYTES)
-    by_header = {identity(header): name for name, headers in columns.items() for header in (name, *headers)}
-    for lines in _sheets(content) if content.startswith(b"PK\x03\x04") else _csv_readings(content):
-        try:
-            header = _find_header(lines, by_header, required)
-        except RetrievalError as error:
-            if error.message.key != "table.bad_quotes":  # With the wrong separator, good quotes look bad.
-                raise
-            continue
-        if header:
-            return _rows_under(header, lines, max_rows)
-    raise RetrievalError("table.no_header", columns=", ".join(required))
+    if is_workbook(content):
+        tables = [rows for lines in sheets(content) if (rows := _table(lines, columns, required))]
+    else:
+        tables = _csv_tables(decode(content), columns, required)
+    if not tables:
+        raise RetrievalError("table.no_header", columns=", ".join(required))
+    found = list(islice(chain(*tables), max_rows + 1))
+    if len(found) > max_rows:
+        raise RetrievalError("table.too_many_rows", limit=max_rows)
+    if not found:
+        raise RetrievalError("table.empty")
+    if not is_workbook(content):
+        for number, row in found:
+            refuse_lost_arabic(number, row.values())
+    return found
 
 
-def _find_header(lines: Iterator[Line], by_header: Mapping[str, str], required: Sequence[str]) -> list[str] | None:
+def refuse_lost_arabic(number: int, cells: Iterable[str]) -> None:
+    if any(_LOST_WORDS.search(cell) and not _ARABIC_LETTER.search(cell) for cell in cells):
+        raise RetrievalError("table.arabic_lost", row=str(number))
+
+
+def _table(
+    lines: Iterator[Line], columns: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> Iterator[Row] | None:
+    """The rows under the header, or None without one."""
+    headers = {name: [identity(header) for header in (name, *others)] for name, others in columns.items()}
     for number, cells in islice(lines, _HEADER_WITHIN):
-        header = [by_header.get(identity(cell[:100]), "") for cell in cells]
-        if all(name in header for name in required):
-            if twice := [name for name in header if name and header.count(name) > 1]:
-                raise RetrievalError("table.column_twice", row=number, column=twice[0])
-            return header
+        written = [identity(cell[:100]) for cell in cells]
+        # Beside `phrase`, a column called `text` is just an extra one.
+        best = {name: found[0] for name, known in headers.items() if (found := [h for h in known if h in written])}
+        if all(name in best for name in required):
+            if twice := [name for name, header in best.items() if written.count(header) > 1]:
+                raise RetrievalError("table.column_twice", row=str(number), column=twice[0])
+            return _rows({name: written.index(header) for name, header in best.items()}, lines)
     return None
 
 
-def _rows_under(header: list[str], lines: Iterator[Line], max_rows: int) -> list[tuple[int, dict[str, str]]]:
-    rows = []
+def _rows(positions: Mapping[str, int], lines: Iterator[Line]) -> Iterator[Row]:
     for number, cells in lines:
-        row = {name: clean(cell) for name, cell in zip(header, cells + [""] * len(header), strict=False) if name}
+        row = {name: clean(cells[position]) if position < len(cells) else "" for name, position in positions.items()}
         if any(row.values()):
-            rows.append((number, row))
-        if len(rows) > max_rows:
-            raise RetrievalError("table.too_many_rows", limit=max_rows)
-    if not rows:
-        raise RetrievalError("table.empty")
-    return rows
+            yield number, row
 
 
-def _csv_readings(content: bytes) -> Iterator[Iterator[Line]]:
-    if content.startswith(_OLD_EXCEL):
-        raise RetrievalError("table.not_xlsx")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise RetrievalError("table.not_utf8") from error
-    if "\0" in text[:100]:
-        raise RetrievalError("table.not_utf8")
+def _csv_tables(text: str, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Iterator[Row]]:
     if not text.strip():
         raise RetrievalError("table.empty")
-    return (_csv_lines(text, separator) for separator in ",;\t،")
+    for separator in ",;\t،":
+        try:
+            if rows := _table(_csv_lines(text, separator), columns, required):
+                return [rows]
+        except RetrievalError as error:
+            if error.message.key != "table.bad_quotes":  # With the wrong separator, good quotes look bad.
+                raise
+    for number, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], 1):
+        refuse_lost_arabic(number, [line])  # An Arabic header is lost with the rest.
+    return []
 
 
 def _csv_lines(text: str, separator: str) -> Iterator[Line]:
@@ -88,34 +114,9 @@ def _csv_lines(text: str, separator: str) -> Iterator[Line]:
     try:
         for number, cells in enumerate(reader, 1):
             if any(cells):
-                yield number, [_unguarded(cell) for cell in cells[:_MAX_COLUMNS]]
+                yield number, [_unguarded(cell) for cell in cells[:MAX_COLUMNS]]
     except csv.Error as error:
         raise RetrievalError("table.bad_quotes", row=number + 1) from error
-
-
-def _sheets(content: bytes) -> list[Iterator[Line]]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
-                raise RetrievalError("table.too_large", limit=MAX_MEGABYTES)
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions, which are not read.
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
-        raise RetrievalError("table.not_xlsx") from error
-
-    def lines(title: str) -> Iterator[Line]:
-        sheet = book[title]
-        sheet.reset_dimensions()  # Some programs write them wrong.
-        try:
-            for number, values in enumerate(sheet.iter_rows(max_col=_MAX_COLUMNS, values_only=True), 1):
-                if any(value is not None for value in values):
-                    yield number, ["" if value is None else str(value).replace("_x000D_", "") for value in values]
-        except (zipfile.BadZipFile, ValueError, IndexError, SyntaxError) as error:
-            raise RetrievalError("table.not_xlsx") from error
-
-    return [lines(sheet.title) for sheet in book.worksheets]
 
 
 def _guarded(cell: object) -> object:

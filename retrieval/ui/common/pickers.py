@@ -11,7 +11,7 @@ from retrieval.catalog.records import Agent, Item, Target, Tool
 from retrieval.sources.expected import Directory
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import empty_state
-from retrieval.ui.common.localise import plain, t
+from retrieval.ui.common.localise import plain, show, t
 from retrieval.words import isolate
 
 T = TypeVar("T")
@@ -130,6 +130,14 @@ def page_of(rows: Sequence[T], key: str, size: int = 15) -> Iterator[T]:
     if pages > 1:
         st.space("small")
         st.pagination(pages, key=key)
+
+
+def paged_table(header: Sequence[str], rows: Sequence[Sequence[object]], key: str, size: int = 25) -> None:
+    """One page of a table of plain text, with the buttons that turn it."""
+    table = st.container()
+    page = list(page_of(rows, key, size))
+    with table:
+        show("table", header, page)
 
 
 @contextmanager
