@@ -95,11 +95,23 @@ def test_pasted_cells_need_no_header(directory):
         (workbook([HEADER]), ["empty"]),
         (workbook([HEADER, ROWS[0]], [HEADER, ["hi", "createRna"]]), ["Row 2 (Sheet2)"]),
         (f"{CLEAN}\nreturn it,createRna\n,createRma\nhi,\n".encode(), ["Row 6", "createRma", "Row 7", "Row 8"]),
-        (b"phrase,expected\n" + b"hi,none\n" * 20_001, ["20,000"]),
+        (b"phrase,expected\n" + b"hi,none\n" * 50_001, ["50,000"]),
         (b"one,two\nhi,none\n", ["phrase, expected"]),
         (b"PK\x03\x04 cut short", ["xlsx"]),
     ],
-    ids=["lost", "lost header", "lost in part", "picture", "nothing", "template", "second sheet", "bad rows", "too long", "no header", "broken xlsx"],
+    ids=[
+        "lost",
+        "lost header",
+        "lost in part",
+        "picture",
+        "nothing",
+        "template",
+        "second sheet",
+        "bad rows",
+        "too long",
+        "no header",
+        "broken xlsx",
+    ],
 )
 def test_a_bad_table_names_its_cause(directory, content, words):
     with pytest.raises(RetrievalError) as raised:
