@@ -1,7 +1,6 @@
 """An agent whose vectors come from an OpenAI-compatible endpoint: here a small one around a real model."""
 
 import json
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from retrieval import Retriever
 from retrieval.catalog import transfer
 from retrieval.catalog.records import ModelChoice
-from retrieval.search import remote_model
+from retrieval.search.endpoint import RETRIES
 from retrieval.services.workspaces import ENCODERS
 from retrieval.settings import FAST_MODEL
 from tests.support import loopback_server, scores
@@ -68,13 +67,11 @@ def test_it_ranks_as_the_model_does_here_with_retries_and_no_key_stored(endpoint
 
 def test_an_outage_is_never_no_match(endpoint, workspace, cli, monkeypatch):
     Retriever("courier").search("warm")
-    client = ENCODERS.of(workspace.agents.named("courier").model)._client
-    monkeypatch.setattr(client, "timeout", 0.2)
     for faults, words in [
-        ([status(500)] * (remote_model.RETRIES + 1), "status 500"),
+        ([status(500)] * (RETRIES + 1), "status 500"),
         ([status(401)], "status 401"),
-        ([lambda _: threading.Event().wait(1)] * (remote_model.RETRIES + 1), "in time"),
-        ([body(b"<html>")], "one vector"),
+        ([lambda request: request.connection.close()] * (RETRIES + 1), "in time"),
+        ([body(b"<html>")], "OpenAI-compatible"),
         ([body(b'{"data": [{"index": 0, "embedding": [0, 0]}]}')], "one vector"),
         ([body(b'{"data": [{"index": 0, "embedding": [1, 2]}]}')], "another size"),
     ]:
@@ -89,6 +86,7 @@ def test_an_outage_is_never_no_match(endpoint, workspace, cli, monkeypatch):
     [
         [f"http://user:{KEY}@127.0.0.1/v1"],
         [f"http://127.0.0.1/v1?key={KEY}"],
+        [f"http://127.0.0.1/v1?api-version=1&api-key={KEY}"],
         ["http://127.0.0.1/v1", "--key-env", KEY],
     ],
 )

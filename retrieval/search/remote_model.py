@@ -1,33 +1,24 @@
 """A model behind an OpenAI-compatible embeddings endpoint."""
 
-import os
-import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, Literal
-from urllib.parse import urlsplit
+from typing import Literal
 
 import numpy as np
 
 from retrieval.catalog.records import ModelChoice
 from retrieval.errors import RetrievalError, UnavailableError
+from retrieval.search import endpoint
 from retrieval.search.scoring import Matrix
 
-TIMEOUT_SECONDS = 20
-RETRIES = 3  # The client backs off on 429 and 5xx, and follows Retry-After.
 MAX_CHARACTERS = 6_000  # Under the usual limit of 8,192 tokens, in Arabic too.
+_FITS_ANY_MODEL = 120
 
 
 def endpoint_choice(name: str, url: str, key_variable: str) -> ModelChoice:
-    """No message here repeats its input, which may be a key pasted into the wrong box."""
-    url, key_variable = url.strip().rstrip("/").removesuffix("/embeddings"), key_variable.strip()
-    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/[^\s?#@]*)?", url, re.A):
-        raise RetrievalError("endpoint.bad_url")
+    url = endpoint.checked_url(url)
     if not name.strip():
         raise RetrievalError("endpoint.no_name")
-    if key_variable and not os.environ.get(key_variable):
-        raise RetrievalError("input.variable_not_set")
-    return ModelChoice(name.strip(), url, key_variable)
+    return ModelChoice(name.strip(), url, endpoint.checked_key_variable(key_variable))
 
 
 class RemoteModel:
@@ -45,40 +36,29 @@ class RemoteModel:
         return f"{self._model.url}\n{self._model.name}"
 
     def encode(self, texts: Sequence[str], role: str) -> Matrix:
-        import openai
-
-        variable = self._model.key_variable
-        if variable and not os.environ.get(variable):
-            raise UnavailableError("endpoint.no_key", variable=variable)
         try:
-            answer = self._client.embeddings.create(
-                model=self._model.name,
-                input=[text[:MAX_CHARACTERS] or " " for text in texts],
-                encoding_format="float",
-                extra_headers={"Authorization": f"Bearer {os.environ[variable].strip()}" if variable else openai.omit},
-            )
-            rows = sorted(answer.data, key=lambda row: row.index)
-            vectors = np.array([row.embedding for row in rows], np.float32)
-        # Only the status is passed on: a server's own message may quote the key.
-        except openai.APIStatusError as error:
-            raise self._failure("endpoint.refused", status=error.status_code) from None
-        except openai.APIConnectionError:
-            raise self._failure("endpoint.silent") from None
-        except (openai.OpenAIError, AttributeError, TypeError, ValueError):
-            raise self._failure("endpoint.not_vectors") from None
+            vectors = np.array(self._fitted([text[:MAX_CHARACTERS] or " " for text in texts]), np.float32)
+        except (AttributeError, TypeError, ValueError):
+            vectors = np.empty(0, np.float32)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not (np.isfinite(vectors).all() and vectors.any(1).all()):
-            raise self._failure("endpoint.not_vectors")
+            raise UnavailableError("endpoint.not_vectors", place=endpoint.place_of(self._model.url))
         return vectors
 
-    @cached_property
-    def _client(self) -> Any:
-        import openai
+    def _fitted(self, texts: list[str]) -> list[list[float]]:
+        """No server states its limits, so a refused batch is split, and a refused text is cut until it fits."""
+        try:
+            return self._ask(texts)
+        except endpoint.RefusedError as error:
+            may_be_size = error.too_long or error.status in (400, 422)
+            if not may_be_size or (len(texts) == 1 and len(texts[0]) <= _FITS_ANY_MODEL):
+                raise
+        if half := len(texts) // 2:
+            return self._fitted(texts[:half]) + self._fitted(texts[half:])
+        return self._fitted([texts[0][: len(texts[0]) * 3 // 4]])
 
-        # Whatever is left out here, the client takes from OPENAI_* variables and sends to this host.
-        unset: Any = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.omit)
-        return openai.OpenAI(
-            base_url=self._model.url, api_key="-", default_headers=unset, timeout=TIMEOUT_SECONDS, max_retries=RETRIES
+    def _ask(self, texts: list[str]) -> list[list[float]]:
+        name, url, key_variable = self._model.name, self._model.url, self._model.key_variable
+        answer = endpoint.call(
+            url, key_variable, lambda client: client.embeddings.create(model=name, input=texts, encoding_format="float")
         )
-
-    def _failure(self, key: str, **values: object) -> UnavailableError:
-        return UnavailableError(key, place=urlsplit(self._model.url).netloc, **values)
+        return [row.embedding for row in sorted(answer.data, key=lambda row: row.index or 0)]  # Gemini omits a 0.

@@ -1,6 +1,5 @@
 """The one search, behind the Tests tab, the Playground, suites, previews, the command line and HTTP."""
 
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +10,11 @@ from numpy.typing import NDArray
 from retrieval import settings
 from retrieval.catalog.records import Agent, Item, ModelChoice, Scoring, Tool
 from retrieval.catalog.store import Catalog
-from retrieval.errors import RetrievalError
+from retrieval.errors import RetrievalError, UnavailableError
+from retrieval.patience import Turns
 from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.encoder import Encoders
+from retrieval.search.endpoint import place_of
 from retrieval.search.index import Index
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
 from retrieval.search.scorer import SCORERS, Scorer
@@ -35,7 +36,7 @@ class Searcher:
         self._catalog, self._encoders, self._index = catalog, encoders, index
         self._scorers: dict[tuple[ModelChoice, Scoring], Scorer] = {}
         self._snapshots: dict[tuple[str, Scorer], Snapshot] = {}
-        self._building: dict[ModelChoice, threading.Lock] = {}
+        self._building: dict[tuple[str, ModelChoice], Turns] = {}
         self._in_use: set[tuple[ModelChoice, Scoring]] = set()
 
     def scorer(self, model: ModelChoice, scoring: Scoring) -> Scorer:
@@ -68,7 +69,8 @@ class Searcher:
         scorer = self.scorer_of(agent)
         snapshots = [held for tool in tools if (held := self._current(scorer, tool))]
         if len(snapshots) < len(tools):
-            with self._building.setdefault(agent.model, threading.Lock()):
+            late = UnavailableError("endpoint.preparing", place=place_of(agent.model.url)) if agent.model.url else None
+            with self._building.setdefault((agent.id, agent.model), Turns()).take(or_else=late):
                 # Read again, with the items: all must come from one moment, and embedding takes long.
                 with self._catalog.database.read():
                     agent, tools, always_present, reason = self.tools_in_scope(agent_name, tool_name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 from zlib import crc32
 
+from retrieval import patience
 from retrieval.catalog.records import Agent, LastRun, Tool, now
 from retrieval.result import PresentTool, Result, Row
 from retrieval.search.embedder import Progress
@@ -86,6 +87,7 @@ def why_no_test(workspace: Workspace, agent: Agent, tool: Tool) -> Message | Non
     return None if workspace.items.counts().get(tool.id) else message("nothing.none_drafted")
 
 
+@patience.live()
 def live_search(
     workspace: Workspace,
     phrase: str,
