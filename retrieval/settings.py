@@ -3,10 +3,15 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-311m-multilingual-r2"
 FAST_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+# The adapters and the minimums were made on exactly these weights.
+REVISIONS = {
+    DEFAULT_MODEL: "44399559930365213510b1ee2eb15ded83374f0e",
+    FAST_MODEL: "d0638e6c9b1f30388df3fd3187951b547c422883",
+}
 
 _PACKAGE = Path(__file__).parent
 # app.py, pages/ and data/ lie beside the package in a checkout, and inside it in a wheel.
@@ -16,6 +21,15 @@ APP_FOLDER = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKA
 def workspace_folder() -> Path:
     chosen = os.environ.get("RETRIEVAL_WORKSPACE")
     return Path(chosen).expanduser() if chosen else user_data_path("retrieval-test", appauthor=False)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("RETRIEVAL_CACHE")
+    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("retrieval-test", appauthor=False)
+
+
+def converts_models() -> bool:
+    return not os.environ.get("RETRIEVAL_NO_ONNX")
 
 
 def model_name(given: str | None = None) -> str:

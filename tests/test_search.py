@@ -13,6 +13,7 @@ from retrieval.arabic import standardise
 from retrieval.catalog.facts import Operation
 from retrieval.catalog.records import Item, ModelChoice, Wording
 from retrieval.search.passages import MAX_PROSE, boilerplate_of, passages_of
+from retrieval.search.source_model import SourceModel
 from retrieval.services.agents import configure_agent
 from retrieval.services.editing import add_examples, save_wording
 from retrieval.services.testing import run_test
@@ -59,9 +60,9 @@ def test_plain_scoring_is_the_models_own_cosine(workspace):
     add_examples(workspace, [(item_of(workspace, "parcels", "findBranch").target, "What does postage cost?")])
     row = Retriever("courier").search("What does postage cost?").results[0]
     texts = ["What does postage cost?", f"{row.summary} {row.description}"]
-    phrase, document = ENCODERS.of(agent.model)._model.encode(texts, normalize_embeddings=True)
+    phrase, document = SourceModel(FAST_MODEL).open("float32").encode(texts, normalize_embeddings=True)
     assert (row.key, agent.min_score, row.matches_itself) == ("GET /rates", 83, False)
-    assert row.score == pytest.approx(100 * float(phrase @ document), abs=1.1)  # Rounding, and bfloat16 where it runs.
+    assert row.score == pytest.approx(100 * float(phrase @ document), abs=1.1)  # Rounding, and 8-bit arithmetic.
 
 
 def test_a_chosen_minimum_stays_when_the_scoring_changes(workspace):
@@ -127,7 +128,7 @@ def test_arabic_examples_are_a_handicap_mostly_for_arabic_phrases(workspace):
 
 
 def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_path):
-    folder = shutil.copytree(ENCODERS.of(ModelChoice(FAST_MODEL))._folder, tmp_path / "model")
+    folder = shutil.copytree(SourceModel(FAST_MODEL).on_disk(), tmp_path / "model")
     (folder / "config_sentence_transformers.json").write_text('{"prompts": {"query": "Q: ", "passage": "P: "}}')
     before = scores(Retriever("airline").search("where is my order", tool="parcels"))
     agent = configure_agent(workspace, workspace.agents.named("courier"), model=ModelChoice(str(folder)))
@@ -138,7 +139,7 @@ def test_a_model_folder_has_its_own_vectors_prompts_and_scale(workspace, tmp_pat
     assert scores(Retriever("airline").search("where is my order", tool="parcels")) == before
     encoder = ENCODERS.of(agent.model)
     for role, prompt in (("query", "Q: "), ("document", "P: ")):
-        assert np.allclose(encoder.encode(["x"], role), encoder._model.encode(["x"], prompt=prompt), atol=1e-3)
+        assert np.allclose(encoder.encode(["x"], role), encoder._runner._model.encode(["x"], prompt=prompt), atol=1e-3)
 
 
 def test_a_model_that_cannot_load_is_refused_and_changes_nothing(workspace, tmp_path):

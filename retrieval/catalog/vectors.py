@@ -20,8 +20,8 @@ def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:32]
 
 
-def _model_digest(model: ModelChoice) -> str:
-    return digest(f"{model.url}\n{model.name}")[:16]
+def _model_digest(model: ModelChoice, adapted: bool) -> str:
+    return digest(f"{model.url}\n{model.name}" + ("\nadapted" if adapted else ""))[:16]
 
 
 class Vectors:
@@ -35,17 +35,24 @@ class Vectors:
             parts = (connection.execute(_LOOK_UP, {"encoder": encoder, "texts": part}) for part in in_parts(texts))
             return {row.text: row.vector for rows in parts for row in rows}
 
-    def add(self, model: ModelChoice, encoder: str, offered: Mapping[str, bytes]) -> dict[str, bytes]:
+    def add(self, model: ModelChoice, adapted: bool, encoder: str, offered: Mapping[str, bytes]) -> dict[str, bytes]:
         """Returns what the cache holds now, which another process may have stored first."""
-        own = {"model": _model_digest(model), "encoder": encoder}
+        own = {"model": _model_digest(model, adapted), "encoder": encoder}
         with self._database.write(durable=False) as connection:
             held = self.get(encoder, list(offered))
             if rows := [own | {"text": text, "vector": v} for text, v in offered.items() if text not in held]:
                 connection.execute(_STORE, rows)
         return {**offered, **held}
 
+    def make_way(self, model: ModelChoice, adapted: bool, encoders: Collection[str]) -> None:
+        """Encoders that are new here replace the model's earlier ones: another revision, adapter or runtime."""
+        current = vectors.c.encoder.in_(encoders)
+        with self._database.write(durable=False) as connection:
+            if connection.execute(select(vectors.c.text).where(current).limit(1)).first() is None:
+                connection.execute(delete(vectors).filter_by(model=_model_digest(model, adapted)))
+
     def keep_only(self, models: Collection[ModelChoice], texts: Collection[str]) -> None:
-        used = set(map(_model_digest, models))
+        used = {_model_digest(model, adapted) for model in models for adapted in (False, True)}
         with self._database.write() as connection:
             rows = connection.execute(select(vectors.c.encoder, vectors.c.text, vectors.c.model))
             if gone := [

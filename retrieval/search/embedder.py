@@ -7,11 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from retrieval.catalog.records import ModelChoice
 from retrieval.catalog.vectors import Vectors
 from retrieval.catalog.vectors import digest as digest_of
 from retrieval.errors import UnavailableError
-from retrieval.search.encoder import Encoder, Role
+from retrieval.search.encoder import Encoder, Role, Variant
 from retrieval.search.scoring import Matrix, unit
 
 Progress = Callable[[float], None]
@@ -21,8 +20,10 @@ _RECENT_PHRASES = 2_048
 
 
 class Embedder:
-    def __init__(self, model: ModelChoice, encoder: Encoder, stored: Vectors) -> None:
-        self.model, self.encoder = model, encoder
+    def __init__(self, variant: Variant, encoder: Encoder, stored: Vectors) -> None:
+        self.model, self.encoder = variant.model, encoder
+        self._adapted = variant.adapter is not None
+        self._has_stored = False
         self.encoded = 0  # How many texts went to the model.
         self._stored = stored
         self._recent: OrderedDict[str, tuple[bytes, bool]] = OrderedDict()  # Of phrases. With: is it in the catalog?
@@ -35,13 +36,13 @@ class Embedder:
 
     def embed(self, texts: Sequence[str], role: Role, *, keep: bool = True, progress: Progress | None = None) -> Matrix:
         """Unit vectors. With `keep=False` nothing is written to the catalog."""
-        encoder, digests = digest_of(self.encoder.identity(role))[:16], list(map(digest_of, texts))
+        encoder, digests = self._encoder_digest(role), list(map(digest_of, texts))
         with self._lock:
             recent = {own: self._recent[own] for own in digests if role == "query" and own in self._recent}
         found = {digest: vector for digest, (vector, _) in recent.items()}
         unkept = {digest: vector for digest, (vector, kept) in recent.items() if not kept}
         if keep and unkept:
-            found |= self._stored.add(self.model, encoder, unkept)
+            found |= self._store(encoder, unkept)
             unkept = {}
         if unknown := [digest for digest in digests if digest not in found]:
             found |= self._stored.get(encoder, unknown)
@@ -57,7 +58,7 @@ class Embedder:
             fresh = {digest: vector.tobytes() for digest, vector in zip(batch, vectors, strict=True)}
             self._check_size(fresh)
             self.encoded += len(batch)
-            found |= self._stored.add(self.model, encoder, fresh) if keep else fresh
+            found |= self._store(encoder, fresh) if keep else fresh
             unkept |= {} if keep else fresh
             done += sum(len(missing[digest]) for digest in batch)
             if progress:
@@ -67,6 +68,16 @@ class Embedder:
             self._remember({digest: (found[digest], digest not in unkept) for digest in digests[-_RECENT_PHRASES:]})
         joined = b"".join(found[digest] for digest in digests)
         return np.frombuffer(joined, np.float32).reshape(len(digests), -1 if digests else 0)
+
+    def _encoder_digest(self, role: Role) -> str:
+        return digest_of(self.encoder.identity(role))[:16]
+
+    def _store(self, encoder: str, vectors: dict[str, bytes]) -> dict[str, bytes]:
+        if not self._has_stored:
+            current = [self._encoder_digest("query"), self._encoder_digest("document")]
+            self._stored.make_way(self.model, self._adapted, current)
+            self._has_stored = True
+        return self._stored.add(self.model, self._adapted, encoder, vectors)
 
     def _check_size(self, vectors: dict[str, bytes]) -> None:
         """An endpoint can swap its model and keep the name."""

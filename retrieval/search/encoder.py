@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Collection, Sequence
-from typing import Literal, Protocol
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from retrieval.catalog.records import ModelChoice
-from retrieval.search.local_model import LocalModel
+from retrieval.search.adapter import adapter_for
+from retrieval.search.local_model import LocalModel, State
 from retrieval.search.remote_model import RemoteModel
 from retrieval.search.scoring import Matrix
 
@@ -15,7 +17,7 @@ Role = Literal["query", "document"]
 
 class Encoder(Protocol):
     @property
-    def state(self) -> Literal["idle", "downloading", "loading", "ready", "failed"]: ...
+    def state(self) -> State: ...
 
     def load(self) -> None: ...
 
@@ -23,35 +25,48 @@ class Encoder(Protocol):
         """Give its memory back. The next use loads it again."""
 
     def identity(self, role: Role) -> str:
-        """Equal only where a text gets the same vector: the model, its version, runtime, precision and prompt."""
+        """Equal only where a text gets the same vector: model, its version, adapter, runtime, precision and prompt."""
 
     def encode(self, texts: Sequence[str], role: Role) -> Matrix: ...
 
 
-def real_encoder(model: ModelChoice) -> Encoder:
-    return RemoteModel(model) if model.url else LocalModel(model.name)
+class Variant(NamedTuple):
+    """A model as published, or with an adapter merged into it."""
+
+    model: ModelChoice
+    adapter: Path | None
+
+    @classmethod
+    def of(cls, model: ModelChoice, adapted: bool) -> "Variant":
+        """A model that has no adapter is the same either way."""
+        return cls(model, adapter_for(model.name) if adapted and not model.url else None)
+
+
+def real_encoder(variant: Variant) -> Encoder:
+    return RemoteModel(variant.model) if variant.model.url else LocalModel(variant.model.name, variant.adapter)
 
 
 class Encoders:
-    """One encoder for each model, which the workspaces that are given it share. Nothing loads until it is used."""
+    """One encoder for each variant, which the workspaces that are given it share. Nothing loads until it is used."""
 
-    def __init__(self, make: Callable[[ModelChoice], Encoder] = real_encoder) -> None:
+    def __init__(self, make: Callable[[Variant], Encoder] = real_encoder) -> None:
         self._make = make
-        self._made: dict[ModelChoice, Encoder] = {}
-        self._needs: WeakKeyDictionary[object, Collection[ModelChoice]] = WeakKeyDictionary()
+        self._made: dict[Variant, Encoder] = {}
+        self._needs: WeakKeyDictionary[object, Collection[Variant]] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
-    def of(self, model: ModelChoice) -> Encoder:
+    def of(self, model: ModelChoice, adapted: bool = False) -> Encoder:
+        variant = Variant.of(model, adapted)
         with self._lock:
-            if model not in self._made:
-                self._made[model] = self._make(model)
-            return self._made[model]
+            if variant not in self._made:
+                self._made[variant] = self._make(variant)
+            return self._made[variant]
 
-    def retain(self, user: object, models: Collection[ModelChoice]) -> None:
+    def retain(self, user: object, variants: Collection[Variant]) -> None:
         """`user` needs these from now on. What nobody needs is unloaded."""
         with self._lock:
-            self._needs[user] = models
-            needed = {model for own in self._needs.values() for model in own}
-            unused = [encoder for model, encoder in self._made.items() if model not in needed]
+            self._needs[user] = variants
+            needed = {variant for own in self._needs.values() for variant in own}
+            unused = [encoder for variant, encoder in self._made.items() if variant not in needed]
         for encoder in unused:
             encoder.unload()

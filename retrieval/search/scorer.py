@@ -21,6 +21,7 @@ class Scorer:
     name: ClassVar[Scoring]
     version: ClassVar[int]  # Raised by any change that moves a score. Runs record it.
     searches_examples: ClassVar[bool]
+    adapted: ClassVar[bool] = True  # Whether its model gets the adapter, where one ships.
 
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
@@ -97,6 +98,7 @@ class Plain(Scorer):
     """The bare model's cosine, to mirror a platform that does no more."""
 
     name, version, searches_examples = "plain", 1, False
+    adapted = False
     # Measured; docs/accuracy.md has the method. Any other model's comes from the background sentences.
     _MINIMUMS: ClassVar = {settings.DEFAULT_MODEL: 85, settings.FAST_MODEL: 83}
 

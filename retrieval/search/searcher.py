@@ -13,7 +13,7 @@ from retrieval.catalog.store import Catalog
 from retrieval.errors import RetrievalError, UnavailableError
 from retrieval.patience import Turns
 from retrieval.search.embedder import Embedder, Progress
-from retrieval.search.encoder import Encoders
+from retrieval.search.encoder import Encoders, Variant
 from retrieval.search.endpoint import place_of
 from retrieval.search.index import Index
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
@@ -41,7 +41,8 @@ class Searcher:
 
     def scorer(self, model: ModelChoice, scoring: Scoring) -> Scorer:
         if (scorer := self._scorers.get((model, scoring))) is None:
-            embedder = Embedder(model, self._encoders.of(model), self._catalog.vectors)
+            adapted = SCORERS[scoring].adapted
+            embedder = Embedder(Variant.of(model, adapted), self._encoders.of(model, adapted), self._catalog.vectors)
             scorer = self._scorers.setdefault((model, scoring), SCORERS[scoring](embedder))
         return scorer
 
@@ -56,7 +57,7 @@ class Searcher:
         for snapshot in self._drop_snapshots(lambda _, scorer: scorer in unused):
             with suppress(RetrievalError):  # A collection left on a Chroma server that is down is never read.
                 self._index.forget(snapshot.collection)
-        self._encoders.retain(self, {model for model, _ in self._in_use})
+        self._encoders.retain(self, {Variant.of(model, SCORERS[name].adapted) for model, name in self._in_use})
 
     def scope(self, agent_name: str, tool_name: str | None = None, progress: Progress | None = None) -> Scope:
         """The agent's ready tools and their enabled items, narrowed to one tool if that is named."""

@@ -1,0 +1,1 @@
+"""The default and fast models on ONNX Runtime: converting them once, and running the result."""
