@@ -1,6 +1,7 @@
 """Running a converted model. Neither Torch nor sentence-transformers is imported."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import psutil
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -17,6 +19,7 @@ from retrieval.search.scoring import Matrix, unit
 
 _PLACES_AT_ONCE = 512  # Of a padded batch. More is no faster, and the runtime keeps the memory of its largest batch.
 _LENGTH_STEP = 8
+_MOST_THREADS = 8
 _HIDDEN = np.float32(-1e30)
 
 
@@ -25,6 +28,7 @@ class Runner:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # Failures are raised.
+        options.intra_op_num_threads = _threads()
         options.enable_mem_pattern = False  # It would keep a plan for each shape of batch.
         options.add_session_config_entry("session.force_spinning_stop", "1")  # Idle workers would slow the scoring.
         with ThreadPoolExecutor(1) as pool:
@@ -58,6 +62,14 @@ class Runner:
         }
         vectors: Matrix = self._session.run(None, inputs)[0][: len(tokens)]
         return vectors
+
+
+def _threads() -> int:
+    """Left to itself, the runtime ignores OMP_NUM_THREADS, and pins a thread to every core of the host."""
+    if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(chosen)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_THREADS
+    return min(max(psutil.cpu_count(logical=False) or 0, 2), allowed, _MOST_THREADS)
 
 
 def _filled(rows: NDArray[np.int64]) -> NDArray[np.int64]:
