@@ -13,18 +13,17 @@ from retrieval.ui.improving.tuning_charts import heatmap, word_chart
 
 agent, workspace = pickers.agent_page("compare"), place.workspace()
 directory = agent_directory(workspace, agent.name)
-with st.form("phrasings", border=False):
-    first, second = st.columns([3, 2])
-    text = first.text_area(
-        t("compare.phrases"),
-        key="phrasings-text",
-        height=140,
-        placeholder=plain("compare.placeholder"),
-        persist_state="session",
-    )
-    with second:
-        expected = pickers.pick_item(t("compare.expected"), directory, f"compare-expected-{agent.id}")
-        st.form_submit_button(t("compare.run"), type="primary")
+first, second = st.columns([3, 2])
+text = first.text_area(
+    t("compare.phrases"),
+    key="phrasings-text",
+    height=140,
+    placeholder=plain("compare.placeholder"),
+    persist_state="session",
+)
+with second:
+    expected = pickers.pick_item(t("compare.expected"), directory, f"compare-expected-{agent.id}")
+    st.button(t("compare.run"), type="primary")  # Leaving the box is what sends its text.
 if not lines_of(text):
     empty_state("compare.empty")
     st.stop()

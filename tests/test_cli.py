@@ -54,6 +54,7 @@ def test_import_edit_test_and_show(workspace, cli, file):
         (["import", ROOT / "data" / "parcels.yaml", "--tool", "new", "--agent", " "], "name is empty"),
     ],
 )
+@pytest.mark.no_model
 def test_bad_input_is_one_message_and_changes_nothing(workspace, cli, arguments, cause):
     before = workspace.tools.all(), workspace.agents.all()
     ran = cli(*arguments, "--json")
@@ -71,6 +72,7 @@ def test_evaluate_reports_gates_and_leaves_last_runs_alone(workspace, cli, file)
     assert workspace.agents.last_runs(workspace.agents.named("airline")) == {}
 
 
+@pytest.mark.no_model
 def test_examples_are_added_once_and_left_out_of_the_figures(workspace, cli, file):
     table = file("phrase,expected\nI want a meal,checkIn\nhello,none\n", "examples.csv")
     first, second = (cli("examples", "add", table, "--tool", "flights", "--json").json for _ in range(2))
@@ -80,6 +82,7 @@ def test_examples_are_added_once_and_left_out_of_the_figures(workspace, cli, fil
     assert (report["counted"], report["left_out"], report["rows"][2]["is_example"]) == (2, 1, True)
 
 
+@pytest.mark.no_model
 def test_a_key_that_two_tools_share_needs_its_tool(workspace, cli, file):
     cli("import", file(spec_of({CANCEL: "Give up a hotel room"})), "--tool", "hotel", "--agent", "airline")
     refused = cli("evaluate", file(TABLE), "--agent", "airline")
@@ -91,6 +94,7 @@ def test_a_key_that_two_tools_share_needs_its_tool(workspace, cli, file):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["inspect", "data/flights.yaml"], ["agent", "show", "airline"]])
+@pytest.mark.no_model
 def test_quick_commands_import_no_torch(workspace, arguments):
     ran = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "retrieval", *arguments], capture_output=True, text=True, cwd=ROOT

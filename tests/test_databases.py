@@ -70,6 +70,7 @@ def answer(url, item):
         return connection.exec_driver_sql(sql, values).all()
 
 
+@pytest.mark.no_model
 def test_every_drafted_statement_runs_and_reads_as_a_question(workspace, shop, url):
     items = {item.key.removeprefix("QUESTION "): item for item in workspace.items.of(shop)}
     answers = {key: answer(url, item) for key, item in items.items()}
@@ -140,7 +141,7 @@ def test_drafting_again_keeps_the_work_and_flags_what_is_gone(workspace, shop, u
         url,
         'DROP VIEW big_orders; ALTER TABLE "order" DROP created_at; ALTER TABLE customers DROP birth_date; CREATE TABLE refunds (a TEXT)',
     )
-    assert databases.draft(workspace, shop) == 1
+    assert databases.draft(workspace, shop).added == 1
     now = {item.key: item for item in workspace.items.of(shop)}
     assert [(now[item.key].state, now[item.key].facts.missing) for item in (latest, count, own)] == [
         ("on", ("order.created_at",)),
@@ -155,6 +156,7 @@ def test_drafting_again_keeps_the_work_and_flags_what_is_gone(workspace, shop, u
     assert {item.facts.tables for item in databases.awaiting_review(workspace.items.of(shop))} == {("tags",)}
 
 
+@pytest.mark.no_model
 def test_a_user_who_may_read_no_row_connects_with_a_password_that_is_never_kept(
     workspace, postgres_url, cli, monkeypatch
 ):
@@ -179,6 +181,7 @@ def test_a_user_who_may_read_no_row_connects_with_a_password_that_is_never_kept(
     assert POSTGRES_PASSWORD.encode() not in transfer.to_file(workspace.database)
 
 
+@pytest.mark.no_model
 def test_a_bad_address_names_its_cause_and_makes_nothing(workspace, cli, tmp_path, file, monkeypatch):
     monkeypatch.setattr(reader, "TIMEOUT_SECONDS", 2)
     tools = workspace.tools.all()
@@ -199,7 +202,41 @@ def test_a_bad_address_names_its_cause_and_makes_nothing(workspace, cli, tmp_pat
     assert not (tmp_path / "missing.db").exists() and workspace.tools.all() == tools
 
 
+@pytest.mark.no_model
 def test_the_samples_statements_run(workspace):
     tool = workspace.tools.named("bookings-db")
     assert all(isinstance(answer(tool.info["url"], item), list) and item.searched for item in workspace.items.of(tool))
     assert answer(tool.info["url"], item_of(workspace, "bookings-db", "QUESTION payments.total-amount")) == [(550.5,)]
+
+
+@pytest.mark.no_model
+def test_an_approved_question_stays_as_approved_and_its_new_form_waits(workspace, shop, url):
+    def items():
+        return {item.key: item for item in workspace.items.of(shop)}
+
+    execute(url, "CREATE TABLE visits (id INTEGER PRIMARY KEY, updated_at TIMESTAMP)")
+    assert databases.draft(workspace, shop).new_tables == ["visits"]
+    latest = items()["QUESTION visits.latest"]
+    add_examples(workspace, [(latest.target, "who came by")])
+    databases.review(workspace, shop, [item.target for item in items().values()], "on")
+    approved = items()
+    execute(
+        url,
+        "ALTER TABLE order_tags ADD quantity INTEGER;"
+        'ALTER TABLE "فواتير" RENAME TO bills; DROP TABLE visits;'
+        "CREATE TABLE visits (id INTEGER PRIMARY KEY, code TEXT UNIQUE, updated_at TIMESTAMP, created_at TIMESTAMP)",
+    )
+    drafted = databases.draft(workspace, shop)
+    assert (drafted.new_forms, drafted.new_tables, drafted.renamed) == (4, [], {"فواتير": "bills"})
+    for key, before in approved.items():
+        now = items()[key]
+        assert replace(now, facts=replace(now.facts, missing=())) == before
+    forms = {own.facts.replaces: own for own in databases.awaiting_review(items().values()) if own.facts.replaces}
+
+    databases.review(workspace, shop, [forms[latest.key].target], "on")
+    databases.review(workspace, shop, [forms["QUESTION visits.one"].target], "off")
+    assert databases.draft(workspace, shop).new_forms == 2
+    now = items()[latest.key]
+    assert (now.state, now.wording.examples, "created_at" in now.facts.sql) == ("on", ("who came by",), True)
+    assert forms[latest.key].key not in items()
+    assert items()["QUESTION visits.one"] == approved["QUESTION visits.one"]

@@ -90,6 +90,7 @@ def test_an_outage_is_never_no_match(endpoint, workspace, cli, monkeypatch):
         ["http://127.0.0.1/v1", "--key-env", KEY],
     ],
 )
+@pytest.mark.no_model
 def test_a_key_in_the_wrong_place_is_neither_stored_nor_shown(workspace, cli, options):
     ran = cli("agent", "set", "courier", "--model", "granite", "--embeddings-url", *options)
     assert ran.status == 2 and KEY not in ran.err and not workspace.agents.named("courier").model.url

@@ -1,20 +1,19 @@
 """Tuning, taken away."""
 
-import io
 import json
-from dataclasses import replace
+from functools import reduce
+from operator import getitem
 
-import openpyxl
+import jsonpath_rfc9535
 import pytest
 import yaml
 
 from retrieval import RetrievalError, Retriever
 from retrieval.catalog.records import Wording
-from retrieval.services.editing import directory_of, save_drafts, save_wording, set_state
+from retrieval.services.editing import save_wording, set_state
 from retrieval.services.exporting import export_spec
 from retrieval.services.importing import info_of, spec_from_bytes, spec_from_place, switch_in
 from retrieval.services.sample import DATA
-from retrieval.sources.wordings import read_wordings, write_wordings
 from tests.support import MARKUP, RETURNS, SHARED, import_tool, item_of, needs_shared, scores, spec_of
 
 TUNED = Wording("Return: an item #1", f"{RETURNS}\n{MARKUP}", ("أبغى أرد الغرض", "no"))
@@ -26,6 +25,7 @@ def tuned(workspace):
     return workspace.tools.named("parcels")
 
 
+@pytest.mark.no_model
 def test_the_export_changes_only_the_tuned_fields(tuned, cli):
     original, exported = (DATA / "parcels.yaml").read_text(encoding="utf-8"), cli("export", "parcels").out
     wanted = yaml.safe_load(original)
@@ -45,17 +45,40 @@ def test_the_exported_spec_ranks_alike(workspace, tuned):
         assert scores(Retriever("other").search(phrase)) == scores(Retriever("courier").search(phrase))
 
 
-def test_the_overlay_holds_the_edits_alone(tuned, cli):
-    overlay = yaml.safe_load(cli("export", "parcels", "--format", "overlay").out)
-    target = "$['paths']['/rma']['post']"
-    update = {"summary": TUNED.summary, "description": TUNED.description, "x-caller-phrases": list(TUNED.examples)}
-    assert overlay["overlay"] == "1.0.0"
-    assert overlay["actions"] == [
-        {"target": f"{target}['x-caller-phrases']", "remove": True},
-        {"target": target, "update": update},
-    ]
+def merged(target, update):
+    """As the Overlay Specification merges: objects by key, and arrays by appending."""
+    for name, value in update.items():
+        if isinstance(value, dict) and name in target:
+            merged(target[name], value)
+        else:
+            target[name] = target.get(name, []) + value if isinstance(value, list) else value
 
 
+def overlaid(document, overlay):
+    for action in overlay["actions"]:
+        nodes = jsonpath_rfc9535.find(action["target"], document)
+        assert nodes or action.get("remove"), action
+        for node in nodes:
+            if action.get("remove"):
+                del reduce(getitem, node.location[:-1], document)[node.location[-1]]
+            else:
+                merged(node.value, action["update"])
+    return document
+
+
+@pytest.mark.no_model
+def test_the_overlay_applied_to_the_original_gives_the_export(workspace, cli):
+    awkward = "GET /it's/{a.b}/[c]/حجز"
+    content = spec_of({awkward: {"summary": "A", "x-caller-phrases": ["old"]}, "GET /b": "B", "GET /c": "C"})
+    import_tool(workspace, content, "small")
+    save_wording(workspace, item_of(workspace, "small", awkward), TUNED)
+    set_state(workspace, [item_of(workspace, "small", "GET /b").target], "off")
+    overlay = yaml.safe_load(cli("export", "small", "--format", "overlay").out)
+    assert overlay["overlay"] == "1.0.0" and "/c'" not in str(overlay)
+    assert overlaid(json.loads(content), overlay) == json.loads(cli("export", "small").out) != json.loads(content)
+
+
+@pytest.mark.no_model
 def test_a_json_spec_stays_json_with_its_numbers(workspace):
     content = spec_of({"GET /a": {"summary": "A", "x-limit": 1.5, "deprecated": False}}, info={"version": "1.10"})
     tool = import_tool(workspace, content, "small")
@@ -64,6 +87,7 @@ def test_a_json_spec_stays_json_with_its_numbers(workspace):
 
 
 @needs_shared
+@pytest.mark.no_model
 def test_every_readable_spec_of_the_corpus_survives_an_export(workspace):
     exported = 0
     for number, path in enumerate(sorted(file for file in (SHARED / "specs").glob("*/*") if file.is_file())):
@@ -79,19 +103,3 @@ def test_every_readable_spec_of_the_corpus_survives_an_export(workspace):
         ], path
         exported += 1
     assert exported > 10
-
-
-def test_a_spreadsheet_comes_back_as_a_draft(workspace, tuned):
-    directory = directory_of(workspace, [tuned])
-    content = write_wordings(directory, "xlsx")
-    assert read_wordings(content, directory) == []
-
-    book = openpyxl.load_workbook(io.BytesIO(content))
-    book.active["B2"], book.active["D2"] = "New summary", "one\r\ntwo"
-    book.save(file := io.BytesIO())
-    first = workspace.items.of(tuned)[0]
-    drafts = read_wordings(file.getvalue(), directory)
-    assert drafts == [(first, replace(first.wording, summary="New summary", examples=("one", "two")))]
-    assert workspace.items.of(tuned)[0] == first
-    save_drafts(workspace, drafts)
-    assert workspace.items.of(tuned)[0].wording == drafts[0][1]

@@ -9,7 +9,7 @@ import pytest
 from retrieval import RetrievalError, Retriever
 from retrieval.catalog.records import ModelChoice, Wording
 from retrieval.services import editing
-from retrieval.services.importing import Import, retry_import, spec_from_bytes
+from retrieval.services.importing import Import, retry_import, rewordings, spec_from_bytes
 from retrieval.services.testing import run_test
 from tests.support import CANCEL, COMMAND, import_tool, item_of, many_operations, spec_of, wait_until
 
@@ -25,6 +25,7 @@ SECOND = {
 }
 
 
+@pytest.mark.no_model
 def test_work_survives_a_new_version_and_returns_with_its_operation(workspace, cli, file):
     tool = import_tool(workspace, spec_of(FIRST), "trips", "desk")
     editing.save_wording(workspace, item_of(workspace, "trips", "GET /a"), Wording("My trips"))
@@ -55,6 +56,7 @@ def test_work_survives_a_new_version_and_returns_with_its_operation(workspace, c
     assert editing.restore_imported(workspace, item_of(workspace, "trips", "GET /a")).edits == type(a.edits)()
 
 
+@pytest.mark.no_model
 def test_the_old_version_is_searched_until_the_new_one_is_in(workspace):
     tool = import_tool(workspace, spec_of(FIRST), "trips", "desk")
     searched = []
@@ -121,6 +123,7 @@ def test_a_process_that_dies_in_the_switch_changes_nothing(workspace, file):
     assert workspace.items.of(workspace.tools.named("parcels")) == before
 
 
+@pytest.mark.no_model
 def test_the_second_editor_is_told_and_neither_text_is_lost(workspace):
     seen = item_of(workspace, "flights", CANCEL)
     editing.save_wording(workspace, seen, replace(seen.wording, summary="Theirs too", description="Theirs"))
@@ -157,3 +160,32 @@ def test_processes_and_threads_write_at_once_and_see_each_other(workspace):
     assert [process.wait() for process in processes] == [0] * 4
     assert len(workspace.items.get(target).wording.examples) == 60
     assert {row.key for row in Retriever("airline").search("Edited by a process").results[:4]} == set(keys)
+
+
+@pytest.mark.no_model
+def test_restoring_a_text_keeps_the_examples_added_since(workspace):
+    first = item_of(workspace, "flights", CANCEL)
+    editing.save_wording(workspace, first, Wording("Reworded", "", ("added since",)))
+    earlier = workspace.items.history(first.target)[0].wording
+    restored = editing.restore_text(workspace, workspace.items.get(first.target), earlier)
+    assert restored.wording == replace(first.wording, examples=("added since",))
+
+
+@pytest.mark.no_model
+def test_a_switch_follows_the_spec_only_when_the_spec_turns_it(workspace, cli, file):
+    def imported(spec):
+        shown = cli("import", file(spec_of(spec)), "--tool", "trips", "--json").json
+        return shown["disabled"], shown["enabled"], [item.state for item in workspace.items.of(tool)]
+
+    tool = import_tool(workspace, spec_of(FIRST), "trips")
+    flagged = FIRST | {"GET /a": {"summary": "List journeys", "x-retrieval-enabled": False}}
+    a, b, _ = workspace.items.of(tool)
+    assert rewordings(workspace, tool, spec_from_bytes(spec_of(flagged))) == [
+        ("GET /a", Wording("List trips"), Wording("List journeys"))
+    ]
+    editing.set_state(workspace, [b.target], "off")
+    assert imported(flagged) == (["GET /a"], [], ["off", "off", "on"])
+    assert imported(FIRST) == ([], ["GET /a"], ["on", "off", "on"])
+    imported(flagged)
+    editing.set_state(workspace, [a.target], "on")
+    assert imported(flagged) == ([], [], ["on", "off", "on"])

@@ -38,6 +38,7 @@ def test_narrowing_changes_no_score(workspace):
     assert narrowed.items() <= whole.items()
 
 
+@pytest.mark.no_model
 def test_always_present_tools_are_listed_and_never_searched(workspace):
     result = Retriever("airline").search("Hands the call to a person")
     assert {tool.kind for tool in result.always_present} == {"webhook", "integration", "system"}
@@ -69,6 +70,7 @@ def test_rows_without_room_are_neither_results_nor_near_misses(workspace):
     assert (len(result.results), result.below) == (2, [])
 
 
+@pytest.mark.no_model
 def test_a_test_calls_no_api(workspace):
     with loopback_server(lambda request: request.reply(200)) as (url, requests):
         import_tool(
@@ -143,6 +145,7 @@ def test_an_operations_own_name_is_marked(workspace):
 
 
 @pytest.mark.parametrize(("phrase", "cause"), [("", "empty"), (" \u200f ؟", "empty"), ("ا" * 2001, "2,000")])
+@pytest.mark.no_model
 def test_a_bad_phrase_is_refused(workspace, phrase, cause):
     with pytest.raises(RetrievalError, match=cause):
         run_test(workspace, phrase, "airline")

@@ -26,6 +26,7 @@ def contents(database):
         return {table.name: sorted(map(repr, connection.execute(table.select()))) for table in tables}
 
 
+@pytest.mark.no_model
 def test_the_migrations_build_the_schema(workspace):
     with workspace.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
@@ -70,6 +71,7 @@ def test_a_file_that_cannot_be_opened_is_left_as_it_is(cli, folder, sample_file,
     assert (ran.status, cause in ran.err, path.read_bytes() == before) == (2, True, True)
 
 
+@pytest.mark.no_model
 def test_a_full_disk_changes_nothing(workspace):
     before = contents(workspace.database)
     workspace.database.close()
@@ -113,6 +115,7 @@ def test_a_bad_workspace_file_leaves_no_workspace_behind(cli, file, sample_file,
     assert cli("workspace", "list", "--json").json == {"workspaces": []}
 
 
+@pytest.mark.no_model
 def test_named_workspaces_share_nothing(workspace, folder, cli):
     other = open_workspace(create_workspace("../عميل آخر"))
     assert (other.tools.all(), other.database.file.is_relative_to(folder)) == ([], True)

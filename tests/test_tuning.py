@@ -41,6 +41,7 @@ def test_a_preview_equals_the_saved_result_and_leaves_live_search_alone(workspac
         assert run_all(workspace, preview.agent.name).outcomes == preview.after.outcomes
 
 
+@pytest.mark.no_model
 def test_a_run_is_kept_with_its_settings_and_stores_no_last_run(workspace):
     agent = workspace.agents.named("courier")
     suite = workspace.suites.of(agent.id)[0]
@@ -69,6 +70,7 @@ def test_a_suggestion_does_what_it_says_and_spares_locked_phrases(workspace):
     ]
 
 
+@pytest.mark.no_model
 def test_a_locked_phrase_cannot_become_an_example(workspace):
     case = next(case for case in suites.all_cases(workspace, workspace.agents.named("courier")) if case.locked)
     with pytest.raises(RetrievalError, match="locked"):
@@ -128,6 +130,7 @@ def test_each_sample_suite_has_every_dialect_and_out_of_scope_phrases(workspace,
 
 
 @pytest.mark.parametrize("name", ["rows.csv", "rows.xlsx"])
+@pytest.mark.no_model
 def test_the_results_file_holds_every_row(workspace, cli, file, tmp_path, name):
     table = file(f"phrase,expected\nCancel my booking,{CANCEL}\n{MARKUP},{SEAT}\n")
     rows = cli("evaluate", table, "--agent", "airline", "--results", tmp_path / name, "--json").json["rows"]

@@ -51,6 +51,7 @@ class Question(Facts):
     columns: tuple[str, ...] = ()  # As `table.column`.
     sql: str = ""
     missing: tuple[str, ...] = ()  # Tables and columns that the database no longer has.
+    replaces: str = ""  # The key of the approved question whose new form this is.
 
     @property
     def topics(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import click
 from retrieval.catalog.records import State, Tool
 from retrieval.cli.shared import item_fields, item_line, json_option, show, workspace
 from retrieval.services import databases
-from retrieval.services.editing import directory_of, set_state
+from retrieval.services.editing import directory_of
 
 
 @click.group()
@@ -36,8 +36,9 @@ def connect(url: str, name: str, agent: str | None, password_env: str, as_json: 
 def draft(tool: str, tables: tuple[str, ...], names: tuple[tuple[str, str, str], ...], as_json: bool) -> None:
     """Draft questions from the schema as it is now. Review and edits are kept."""
     found = databases.database_tool(workspace(), tool)
-    added = databases.draft(workspace(), found, tables or None, {table: own for table, *own in names})
-    _list(found, as_json, f"New questions: {added}.")
+    drafted = databases.draft(workspace(), found, tables or None, {table: own for table, *own in names})
+    closing = "\n".join([f"New questions: {drafted.added}.", *(note.text() for note in drafted.notes())])
+    _list(found, as_json, closing, new_tables=drafted.new_tables, renamed_tables=drafted.renamed)
 
 
 @db.command()
@@ -68,13 +69,13 @@ def _review(name: str, keys: tuple[str, ...], everything: bool, state: State, as
     directory = directory_of(here, [tool])
     waiting = databases.awaiting_review(list(directory.items.values())) if everything else []
     targets = {*map(directory.target, keys), *(item.target for item in waiting)}
-    set_state(here, targets, state)
+    databases.review(here, tool, targets, state)
     _list(tool, as_json, f"{'Approved' if state == 'on' else 'Rejected'}: {len(targets)}.")
 
 
-def _list(tool: Tool, as_json: bool, closing: str) -> None:
+def _list(tool: Tool, as_json: bool, closing: str, **more: object) -> None:
     items = workspace().items.of(tool)
-    show(as_json, {"questions": list(map(item_fields, items))}, *map(item_line, items), closing)
+    show(as_json, {"questions": list(map(item_fields, items)), **more}, *map(item_line, items), closing)
 
 
 COMMANDS = (db,)

@@ -2,21 +2,23 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from zlib import crc32
 
 from retrieval.catalog import names
 from retrieval.catalog.facts import Question
-from retrieval.catalog.records import Edits, Item, Tool, Wording, new_id
+from retrieval.catalog.records import TEXT_FIELDS, Edits, Item, State, Target, Tool, Wording, new_id
 from retrieval.errors import RetrievalError
 from retrieval.services.agents import select_tool
-from retrieval.services.editing import drafted
+from retrieval.services.editing import drafted, set_state
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.databases import tables as stored
 from retrieval.sources.databases.drafts import EverydayNames, draft_questions
 from retrieval.sources.databases.reader import checked_address, read_schema
 from retrieval.sources.databases.tables import Table
 from retrieval.text import checked_name, clean, visible
+from retrieval.words import Message, message
 
 _OWN = "QUESTION own-"
 
@@ -55,12 +57,25 @@ def picked_tables(tool: Tool, tables: Sequence[Table]) -> list[str]:
     return [table.full_name for table in tables if table.full_name not in tool.info.get("left_out", ())]
 
 
+@dataclass(frozen=True)
+class Drafted:
+    added: int
+    new_forms: int  # Of approved questions, waiting for review.
+    new_tables: list[str]
+    renamed: dict[str, str]  # By the old name. A guess: one table went, and one with the same columns came.
+
+    def notes(self) -> list[Message]:
+        notes = [message("database.new_forms", count=self.new_forms)] if self.new_forms else []
+        notes += [message("database.new_tables", names=", ".join(self.new_tables))] if self.new_tables else []
+        return notes + [message("database.renamed_table", old=old, new=new) for old, new in self.renamed.items()]
+
+
 def draft(
     workspace: Workspace, tool: Tool, picked: Sequence[str] | None = None, everyday: EverydayNames | None = None
-) -> int:
-    """Reads the schema again, and keeps all review and edits. Returns how many questions are new."""
+) -> Drafted:
+    """Reads the schema again, and keeps all review and edits."""
     tables = read_schema(tool.info["url"], tool.info["password_variable"])
-    known, before = [table.full_name for table in tables], {table.full_name for table in tables_of(workspace, tool)}
+    known, before = [table.full_name for table in tables], {own.full_name: own for own in tables_of(workspace, tool)}
     for name in [*(picked or ()), *(everyday or ())]:
         if name not in known and name not in before:
             raise RetrievalError("database.unknown_table", name=clean(name)[:200], nearest=names.nearest(name, known))
@@ -72,16 +87,60 @@ def draft(
         workspace.tools.change(tool.id, info=info)
         drafts = draft_questions(tables, picked, info["names"])
         existing = {item.key: item for item in workspace.items.of(tool)}
-        added = sum(item.key not in existing for item in drafts)
-        merged = [
-            existing.pop(own.key).reimported(own) if own.key in existing else replace(own, tool_id=tool.id)
-            for own in drafts
-        ]
-        kept = [
-            own for own in existing.values() if own.state != "draft" or own.edits != Edits() or _missing(own, tables)
-        ]
-        _store(workspace, tool, tables, merged + kept)
-    return added
+        merged = _merged(existing, [replace(own, tool_id=tool.id) for own in drafts], tables)
+        _store(workspace, tool, tables, merged)
+    renamed = _renamed([own for name, own in before.items() if name not in known], tables, before.keys())
+    return Drafted(
+        added=sum(item.key not in existing for item in drafts),
+        new_forms=sum(bool(question_of(item).replaces) for item in awaiting_review(merged)),
+        new_tables=[name for name in known if name not in before and name not in renamed.values()],
+        renamed=renamed,
+    )
+
+
+def _merged(existing: Mapping[str, Item], drafts: Sequence[Item], tables: Sequence[Table]) -> list[Item]:
+    """An approved question stays as it was approved. A draft that differs from it stands beside it."""
+    left, merged = dict(existing), []
+    for new in drafts:
+        if (old := left.get(new.key)) and old.state == "on" and _form(old) != _form(new):
+            merged.append(left.pop(new.key))
+            # Keyed by its form, so that a rejected one does not come back.
+            key = f"{old.key}-{crc32(_form(new).encode()):08x}"
+            new = replace(new, key=key, facts=replace(question_of(new), replaces=old.key))
+        merged.append(left.pop(new.key).reimported(new) if new.key in left else new)
+    return merged + [
+        own for own in left.values() if own.state != "draft" or own.edits != Edits() or _missing(own, tables)
+    ]
+
+
+def _form(item: Item) -> str:
+    return json.dumps([item.imported.summary, item.imported.description, question_of(item).sql, item.facts.schema])
+
+
+def _renamed(gone: Sequence[Table], tables: Sequence[Table], before: Container[str]) -> dict[str, str]:
+    def columns(table: Table) -> frozenset[str]:
+        return frozenset(column.name for column in table.columns)
+
+    come = {columns(table): table.full_name for table in tables if table.full_name not in before}
+    return {table.full_name: come.pop(columns(table)) for table in gone if columns(table) in come}
+
+
+def review(workspace: Workspace, tool: Tool, targets: Iterable[Target], state: State) -> None:
+    """An approved new form takes the key of the question that it replaces, so that suites still expect it."""
+    with workspace.database.write():
+        set_state(workspace, targets, state)
+        items = {item.key: item for item in workspace.items.of(tool)}
+        forms = [own for own in items.values() if own.state == "on" and question_of(own).replaces in items]
+        for form in forms:
+            old = items[question_of(form).replaces]
+            new = old.reimported(replace(form, facts=replace(question_of(form), replaces="")))
+            edited = {name: text for name in TEXT_FIELDS if (text := getattr(form.edits, name)) is not None}
+            wording = replace(new.wording, **edited, examples=(*new.wording.examples, *form.wording.examples))
+            workspace.items.remember(old.target, old.wording, "import")
+            items[old.key] = replace(new.reworded(wording), state="on")
+            del items[form.key]
+        if forms:
+            workspace.items.replace_all(tool, list(items.values()))
 
 
 def question_of(item: Item) -> Question:

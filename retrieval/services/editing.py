@@ -86,8 +86,12 @@ def after_conflict(seen: Item, mine: Wording, current: Item) -> Item:
 
 
 def restore_imported(workspace: Workspace, seen: Item) -> Item:
+    return restore_text(workspace, seen, seen.imported)
+
+
+def restore_text(workspace: Workspace, seen: Item, earlier: Wording) -> Item:
     """The summary and the description only: examples stay."""
-    return save_wording(workspace, seen, replace(seen.imported, examples=seen.wording.examples))
+    return save_wording(workspace, seen, replace(earlier, examples=seen.wording.examples))
 
 
 def keep_edit(workspace: Workspace, target: Target) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from retrieval.catalog import names
 from retrieval.catalog.jobs import Subject
-from retrieval.catalog.records import Edits, Item, Target, Tool
+from retrieval.catalog.records import Edits, Item, State, Target, Tool, Wording
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
 from retrieval.search.passages import boilerplate_of
@@ -50,6 +50,8 @@ class Changes:
     removed: list[str]
     changed: list[str]
     outdated: list[str]  # Changed beneath a user's edit.
+    disabled: list[str]
+    enabled: list[str]
 
 
 def merge(tool: Tool, existing: Sequence[Item], incoming: Sequence[Item]) -> list[Item]:
@@ -63,16 +65,34 @@ def merge(tool: Tool, existing: Sequence[Item], incoming: Sequence[Item]) -> lis
     return merged + [replace(item, present=False) for item in worked_on]
 
 
+def _switched(workspace: Workspace, tool: Tool | None, spec: Spec) -> dict[str, State]:
+    """The switches that this version of the source turns. One that it only repeats stays as the user left it."""
+    held = {item.key: item.state for item in workspace.items.of(tool, vanished=True)} if tool else {}
+    differing = {item.key: item.state for item in spec.items if held.get(item.key, item.state) != item.state}
+    if not (tool and differing and (content := workspace.tools.spec(tool))):
+        return {}
+    earlier = {item.key: item.state for item in read_spec(content).items}
+    return {key: state for key, state in differing.items() if earlier.get(key, "on") != state}
+
+
+def rewordings(workspace: Workspace, tool: Tool, spec: Spec) -> list[tuple[str, Wording, Wording]]:
+    """Each key whose wording in the source differs, with the old and the new."""
+    old = {item.key: item.imported for item in workspace.items.of(tool)}
+    return [(i.key, old[i.key], i.imported) for i in spec.items if old.get(i.key, i.imported) != i.imported]
+
+
 def changes_to(workspace: Workspace, tool: Tool | None, spec: Spec) -> Changes:
     existing = workspace.items.of(tool, vanished=True) if tool else []
     before = {item.key: item for item in existing if item.present}
     after = {item.key: item for item in (merge(tool, existing, spec.items) if tool else spec.items) if item.present}
-    kept = [key for key in after if key in before]
+    kept, switched = [key for key in after if key in before], _switched(workspace, tool, spec)
     return Changes(
         added=[key for key in after if key not in before],
         removed=[key for key in before if key not in after],
         changed=[k for k in kept if (before[k].imported, before[k].facts) != (after[k].imported, after[k].facts)],
         outdated=[key for key, item in after.items() if item.edits.outdated],
+        disabled=[key for key, state in switched.items() if state == "off"],
+        enabled=[key for key, state in switched.items() if state == "on"],
     )
 
 
@@ -88,7 +108,8 @@ def switch_in(workspace: Workspace, tool: Tool, spec: Spec, info: dict[str, Any]
     """One transaction. It reads the edits itself, so those made during the import are kept."""
     with workspace.database.write():
         existing = workspace.items.of(workspace.tools.current(tool.id), vanished=True)
-        merged = merge(tool, existing, spec.items)
+        switched = _switched(workspace, tool, spec)
+        merged = [replace(own, state=switched.get(own.key, own.state)) for own in merge(tool, existing, spec.items)]
         wordings = {item.key: item.wording for item in existing}
         for item in merged:
             if wordings.get(item.key, item.wording) != item.wording:

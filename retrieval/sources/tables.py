@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Literal
 
@@ -17,6 +17,7 @@ from retrieval.sources.workbooks import sheets as sheets
 from retrieval.text import clean, identity
 
 Format = Literal["csv", "xlsx"]
+Ignored = Callable[[str], object]  # Told each header whose column is not read.
 Row = tuple[int, dict[str, str]]
 
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -43,15 +44,19 @@ def decode(content: bytes) -> str:
 
 
 def read_table(
-    content: bytes, columns: Mapping[str, Sequence[str]], required: Sequence[str], max_rows: int
+    content: bytes,
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    max_rows: int,
+    ignored: Ignored = lambda header: None,
 ) -> list[Row]:
     """The rows under each header, with their numbers. `columns` lists the headers that each goes by, best first."""
     if len(content) > MAX_BYTES:
         raise RetrievalError("table.too_large", limit=MAX_MEGABYTES)
     if is_workbook(content):
-        tables = [rows for lines in sheets(content) if (rows := _table(lines, columns, required))]
+        tables = [rows for lines in sheets(content) if (rows := _table(lines, columns, required, ignored))]
     else:
-        tables = _csv_tables(decode(content), columns, required)
+        tables = _csv_tables(decode(content), columns, required, ignored)
     if not tables:
         raise RetrievalError("table.no_header", columns=", ".join(required))
     found = list(islice(chain(*tables), max_rows + 1))
@@ -71,7 +76,7 @@ def refuse_lost_arabic(number: int, cells: Iterable[str]) -> None:
 
 
 def _table(
-    lines: Iterator[Line], columns: Mapping[str, Sequence[str]], required: Sequence[str]
+    lines: Iterator[Line], columns: Mapping[str, Sequence[str]], required: Sequence[str], ignored: Ignored
 ) -> Iterator[Row] | None:
     """The rows under the header, or None without one."""
     headers = {name: [identity(header) for header in (name, *others)] for name, others in columns.items()}
@@ -82,6 +87,9 @@ def _table(
         if all(name in best for name in required):
             if twice := [name for name, header in best.items() if written.count(header) > 1]:
                 raise RetrievalError("table.column_twice", row=str(number), column=twice[0])
+            for cell, header in zip(cells, written, strict=True):
+                if header and header not in best.values():
+                    ignored(clean(cell[:100]))
             return _rows({name: written.index(header) for name, header in best.items()}, lines)
     return None
 
@@ -93,12 +101,14 @@ def _rows(positions: Mapping[str, int], lines: Iterator[Line]) -> Iterator[Row]:
             yield number, row
 
 
-def _csv_tables(text: str, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[Iterator[Row]]:
+def _csv_tables(
+    text: str, columns: Mapping[str, Sequence[str]], required: Sequence[str], ignored: Ignored
+) -> list[Iterator[Row]]:
     if not text.strip():
         raise RetrievalError("table.empty")
     for separator in ",;\t،":
         try:
-            if rows := _table(_csv_lines(text, separator), columns, required):
+            if rows := _table(_csv_lines(text, separator), columns, required, ignored):
                 return [rows]
         except RetrievalError as error:
             if error.message.key != "table.bad_quotes":  # With the wrong separator, good quotes look bad.

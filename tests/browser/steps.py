@@ -61,3 +61,33 @@ def ask(page, phrase):
     box.fill(phrase)
     box.press("Enter")
     settle(page)
+
+
+def double_click(page, button, redrawn):
+    """A slow one: `redrawn` waits for what the first click does, and the second lands on whatever is there then."""
+    button.click()
+    redrawn()
+    settle(page)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    settle(page)
+
+
+def type_in_cell(page, row, across, text):
+    """A table is a canvas, so `across` is the share of its width at which the cell lies."""
+    table = page.get_by_test_id("stDataFrame")
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    page.mouse.click(box["x"] + across * box["width"], box["y"] + 35 * (row + 1.5))
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    editor = page.locator("#portal textarea")
+    editor.fill(text)
+    editor.press("Enter")
+    page.get_by_text("Not saved yet").wait_for()
+    settle(page)
+
+
+def switch_language(page, name):
+    page.get_by_test_id("stSidebar").get_by_role("radio", name=name).click()
+    settle(page)

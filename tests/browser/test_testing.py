@@ -76,7 +76,7 @@ def test_the_three_outcomes_look_different(site, page, tmp_path):
 def test_a_row_leads_to_its_text_and_a_miss_becomes_an_example(site, page):
     open_page(site, page, agent="courier", q="I would like to return the shoes I ordered")
     second = page.locator(".hit .key").nth(1).inner_text()
-    page.locator(".st-key-teach-1 button").click()
+    page.locator(".st-key-row-hit-1").get_by_role("button", name="Add as example").click()
     expect(page.locator(".hit").first).to_contain_text("matches itself")
     click(page, "Text")
     expect(page.locator(".passages")).to_contain_text("return the shoes")
@@ -100,7 +100,7 @@ def test_two_people_edit_one_description(site, new_page):
     click(second, "Save")
     assert item_of(site.workspace, "flights", CANCEL).wording.description == "The second text"
     second.get_by_text("History (").click()
-    click(second, "Restore")
+    click(second, "Restore this text")
     expect(second.get_by_role("textbox", name="Description")).to_have_value("The first text")
 
 

@@ -25,7 +25,7 @@ def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
     click(page, "Run all phrases")
     click(page, "Before and after", "tab")
     expect(page.locator(".js-plotly-plot")).to_contain_text("Run 2")
-    assert set(page.locator("tr", has_text="✓ Fixed").all_inner_texts()) <= set(fixed)
+    assert fixed and set(page.locator("tr", has_text="✓ Fixed").all_inner_texts()) == set(fixed)
     click(page, "Minimum score", "tab")
     click(page, "Use ")
     assert site.workspace.agents.named("courier").own_min_score is not None

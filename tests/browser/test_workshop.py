@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from retrieval.services.guests import Room
+from retrieval.services.workshops import open_workshop, remarks_of
 from tests.browser.steps import ask, choose, click, fill, navigate, open_page, settle
 from tests.support import CANCEL, MARKUP, PASSWORD, RETURNS, SEAT
 
@@ -13,6 +15,10 @@ def say(guest, phrase, verdict):
     assert guest.evaluate("document.documentElement.scrollWidth") <= 390
     guest.get_by_role("button", name=verdict).click()
     expect(guest.get_by_role("status")).to_contain_text("شكرًا")
+
+
+def row_of(host, phrase):
+    return host.locator("[class*=st-key-row-remark]", has_text=phrase)
 
 
 def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
@@ -33,14 +39,15 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
     for guest, phrase, verdict in zip(guests, ["أريد إلغاء الطلب", MISS, MARKUP], ["نعم", "لا", "لا"], strict=True):
         guest.goto(link)
         say(guest, phrase, verdict)
-    expect(host.locator(".remark b bdi")).to_have_text([MARKUP, MISS, "أريد إلغاء الطلب"])
-    expect(board.locator(".figure > b")).to_have_text(["3", "✓ 1", "× 2"])
+    expect(host.locator(".remark b bdi")).to_have_text(["أريد إلغاء الطلب", MISS, MARKUP])
+    expect(board.locator(".figure > b")).to_have_text(["0", "✓ 0", "× 0"])
     expect(board.locator(".remark")).to_have_count(0)
-    click(host, "أخفِ")
+    row_of(host, MARKUP).get_by_role("button", name="أخفِ").click()
     click(host, "اعرض المنتظرة (2)")
     expect(board.locator(".remark b bdi")).to_have_text([MISS, "أريد إلغاء الطلب"])
+    expect(board.locator(".figure > b")).to_have_text(["2", "✓ 1", "× 1"])
 
-    click(host, "المقصود…")
+    row_of(host, MISS).get_by_role("button", name="المقصود…").click()
     host.wait_for_timeout(2500)  # The dialog outlasts the list's refresh.
     choose(host, "يجب أن تصل إلى", "POST /rma")
     click(host, "حفظ")
@@ -73,9 +80,11 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
 def test_the_presenter_judges_with_one_click(site, page):
     open_page(site, page, "present")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(box := page.locator(".st-key-phrase-box input")).to_be_focused()
     ask(page, "Cancel my booking")
     click(page, "✓ Right")
     expect(page.get_by_text("What would a caller say?")).to_be_visible()
+    expect(box).to_be_focused()
     ask(page, "not by the toilets please")
     choose(page, "It should reach", SEAT)
     settle(page)
@@ -85,3 +94,62 @@ def test_the_presenter_judges_with_one_click(site, page):
     assert [case.expected[0].key for case in site.workspace.cases.of(suite)] == [CANCEL, SEAT]
     click(page, "Leave")
     expect(page.get_by_test_id("stSidebar")).to_be_visible()
+
+
+def test_the_presenter_keeps_its_suite_on_a_reload(site, page):
+    site.workspace.suites.add(site.workspace.agents.named("airline"), "Tuesday")
+    open_page(site, page, "present")
+    page.get_by_test_id("stPopoverButton").click()
+    page.get_by_role("combobox", name="Suite").click()
+    page.get_by_role("option", name="Tuesday").click()
+    expect(page.get_by_test_id("stPopoverButton")).to_contain_text("Tuesday")
+    page.reload()
+    expect(page.get_by_test_id("stPopoverButton")).to_contain_text("Tuesday")
+
+
+def test_the_board_shows_only_what_the_host_showed(site, new_page):
+    workspace, secret = site.workspace, "I am Salma, passport X1234567"
+    agent = workspace.agents.named("airline")
+    suite, _ = (open_workshop(workspace, agent, name) for name in ("Monday", "Tuesday"))
+    room = Room(workspace, workspace.workshops.on(suite))
+    host, board, guest = new_page(), new_page(height=768), new_page(390, 844, locale="ar-SA")
+    open_page(site, host, "workshop", suite="Monday")
+    open_page(site, board, "board", suite="Monday")
+
+    guest.goto(host.locator(".invitation .link").inner_text())
+    guest.get_by_role("textbox").fill(secret)
+    guest.get_by_role("button", name="جرّب").dblclick()
+    expect(board.locator(".notice")).to_contain_text("with the host")
+    assert [len(remark.sayings) for remark in remarks_of(workspace, suite)] == [1]
+    hide = row_of(host, secret).get_by_role("button", name="Hide")
+    place = hide.bounding_box()
+
+    long = [f"{'I would like to know ' * 13}{n}" for n in "12"] + ["أريد أن أعرف " * 22]
+    for number, phrase in enumerate(long):
+        room.say(phrase, f"guest {number}", "here")
+    for number, approved in enumerate((True, True, False)):
+        room.judge(room.say("Cancel my booking", f"voter {number}", "here"), approved)
+    expect(host.locator(".remark")).to_have_count(5)
+    assert hide.bounding_box() == place
+    hide.click()
+    expect(row_of(host, secret)).to_contain_text("Hidden")
+    room.say(secret, "another guest", "here")
+    click(host, "Show the waiting (4)")
+    expect(board.locator(".figure > b")).to_have_text(["4", "✓ 1", "× 0"])
+    assert "X1234567" not in board.content()
+    assert all(remark.bounding_box()["height"] < 110 for remark in board.locator(".remark").all())
+    expect(board.locator(".remark").last).to_be_in_viewport(ratio=1)
+
+    click(host, "Report")
+    with host.expect_download() as download:
+        host.get_by_test_id("stDownloadButton").first.get_by_role("button").click()
+    report = download.value.path().read_text(encoding="utf-8")
+    assert "Cancel my booking" in report and "X1234567" not in report
+
+    open_page(site, host, "suites", suite="Monday", tab="phrases")
+    click(host, "Delete")
+    expect(host.get_by_role("dialog")).to_contain_text("also ends the workshop Monday")
+    click(host, "Delete for good")
+    expect(board.locator(".notice")).to_contain_text("This workshop has ended")
+    board.reload()
+    expect(board.locator(".notice")).to_contain_text("This workshop has ended")

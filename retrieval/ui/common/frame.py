@@ -17,6 +17,7 @@ from retrieval.ui.common.localise import plain, t
 from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
+_SINGLE_CLICK = f"<script>{(_HERE / 'single_click.js').read_text(encoding='utf-8')}</script>"
 
 
 def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> None:
@@ -45,6 +46,7 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
             localise.show("sign_out")
     # Always drawn, so that a message coming or going does not rebuild the page beneath it.
     status = st.container(key="model-status")
+    status.html(_SINGLE_CLICK, unsafe_allow_javascript=True)
     if announcement := st.session_state.pop("announcement", None):
         status.toast(announcement, icon=":material/check_circle:")
 

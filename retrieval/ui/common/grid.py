@@ -59,6 +59,6 @@ def grid(key: str, stored: Callable[[], Rows], blank: Mapping[str, Any], shown: 
         {name: empty if pd.isna(value) else value for (name, empty), value in zip(blank.items(), row, strict=True)}
         for row in edited.astype(object).values.tolist()
     ]
-    if held.unsaved:
-        st.caption(f":orange[● {t('common.unsaved')}]")
+    # Always a line, or the click that ends an edit would move the button that it is aimed at.
+    st.caption(f":orange[● {t('common.unsaved')}]" if held.unsaved else "&nbsp;")
     return held

@@ -108,15 +108,20 @@ def pick_item(
     label: str, directory: Directory, key: str, placeholder: str = "common.choose", *, labelled: bool = True
 ) -> Target | None:
     options = {item_option(directory, item): item.target for item in directory.items.values() if item.searched}
+    # The options' words follow the language, so the choice is remembered apart from them.
+    state, widget = st.session_state, f"{key}-{hash(tuple(options))}"
+    if widget not in state:
+        state[widget] = next((name for name, target in options.items() if target == state.get(key)), None)
     chosen = st.selectbox(
         label,
         list(options),
         index=None,
-        key=key,
+        key=widget,
         placeholder=plain(placeholder),
         label_visibility="visible" if labelled else "collapsed",
     )
-    return options.get(chosen or "")
+    state[key] = target = options.get(chosen or "")
+    return target
 
 
 def page_of(rows: Sequence[T], key: str, size: int = 15) -> Iterator[T]:

@@ -1,12 +1,22 @@
 """Editing one item's summary, description and examples, with its history."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import streamlit as st
 
-from retrieval.catalog.records import Item, Tool, Wording
-from retrieval.search.passages import passages_of
-from retrieval.services.editing import ConflictError, after_conflict, keep_edit, restore_imported, save_wording
+from retrieval.catalog import names
+from retrieval.catalog.records import Item, Target, Tool, Version, Wording, new_id
+from retrieval.search.scorer import SCORERS, Scorer
+from retrieval.services.editing import (
+    ConflictError,
+    add_examples,
+    after_conflict,
+    keep_edit,
+    restore_text,
+    save_wording,
+)
 from retrieval.text import lines_of
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, show_error
@@ -15,92 +25,162 @@ from retrieval.ui.common.pickers import page_of
 from retrieval.ui.improving.previews import show_preview
 
 
+@dataclass
+class _Draft:
+    """What is in the boxes. It stays in the session while they are off the screen."""
+
+    seen: Item  # What they were filled from, to notice someone else's change.
+    typed: Wording
+    id: str = field(default_factory=new_id)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.typed != self.seen.wording
+
+    def take(self, name: str) -> None:
+        text = st.session_state[f"{self.id}-{name}"]
+        self.typed = replace(self.typed, **{name: tuple(lines_of(text)) if name == "examples" else text})  # type: ignore[arg-type]
+
+
+def _drafts() -> dict[Target, _Draft]:
+    drafts: dict[Target, _Draft] = st.session_state.setdefault("drafts", {})
+    return drafts
+
+
+def _forget(target: Target) -> None:
+    _drafts().pop(target, None)
+
+
+def unsaved_drafts(tools: Sequence[Tool]) -> None:
+    """A way back to each edit of these tools that was left unsaved."""
+    named = {tool.id: tool.name for tool in tools}
+    for target, draft in _drafts().items():
+        if draft.unsaved and target.tool_id in named:
+            name = draft.seen.headline(place.language()) if draft.seen.facts.kind == "question" else target.key
+            st.button(
+                f":orange[● {t('editor.resume', name=name)}]",
+                key=f"resume-{draft.id}",
+                on_click=place.put,
+                kwargs={"tool": named[target.tool_id], "op": target.key},
+            )
+
+
 def editor(tool: Tool, item: Item) -> None:
-    workspace, state = place.workspace(), st.session_state
-    key = f"editor-{state.get('editor-round', 0)}-{item.tool_id}-{item.key}"
-    if f"{key}-summary" not in state:
-        state["editor-seen"] = item  # What the boxes were filled from, to notice someone else's change.
-    seen: Item = state["editor-seen"]
+    workspace, scorer = place.workspace(), _scorer(tool)
+    draft = _drafts().get(item.target)
+    if draft is None or (not draft.unsaved and draft.seen.wording != item.wording):
+        draft = _drafts()[item.target] = _Draft(item, item.wording)
 
     if item.edits.outdated:
         st.warning(t("editor.outdated"), icon=":material/update:")
         show("wording", item.imported)
-        st.button(t("editor.keep_mine"), on_click=keep_edit, args=(workspace, item.target))
+        st.button(t("editor.keep_mine"), key=f"keep-{draft.id}", on_click=keep_edit, args=(workspace, item.target))
     if item.facts.kind == "question":
         show("statement", item)
-    with st.form(key, border=False, enter_to_submit=False):
-        wording = _boxes(key, seen)
-        with st.container(horizontal=True):
-            saving = st.form_submit_button(t("common.save"), type="primary", icon=":material/check:")
-            previewing = st.form_submit_button(t("tune.preview"), icon=":material/visibility:")
-            unedited = (item.wording.summary, item.wording.description) == (
-                item.imported.summary,
-                item.imported.description,
-            )
-            restoring = st.form_submit_button(t("editor.restore_imported"), icon=":material/undo:", disabled=unedited)
-    with attempt():
-        if previewing:
-            show_preview(tool, [(item, wording)])
-        if restoring:
-            restore_imported(workspace, item)
-            _saved()
-        if saving:
-            try:
-                save_wording(workspace, seen, wording)
-            except ConflictError as error:
-                show_error(error)
-                show("wording", item.wording)
-                state["editor-seen"] = after_conflict(seen, wording, item)
-            else:
-                _saved()
+    _boxes(draft)
+    if not scorer.searches_examples:
+        st.caption(t("tune.plain_has_no_examples"))
+    _actions(tool, item, draft)
     with st.expander(t("result.searched_text"), icon=":material/manage_search:"):
-        show("passages", passages_of(item, tool.boilerplate))
+        show("passages", scorer.passages(item, tool.boilerplate))
     _history(item)
 
 
-def _boxes(key: str, item: Item) -> Wording:
-    wording = item.wording
+def _scorer(tool: Tool) -> type[Scorer]:
+    agents = place.workspace().agents.using(tool)
+    agent = names.find(place.get("agent"), agents) or next(iter(agents), None)
+    return SCORERS[agent.scoring if agent else "tuned"]
+
+
+def _boxes(draft: _Draft) -> None:
+    typed, is_question = draft.typed, draft.seen.facts.kind == "question"
     # A one-line box would silently join the lines of an imported summary.
-    summary_box = st.text_area if "\n" in wording.summary else st.text_input
-    summary = summary_box(
-        t("questions.english" if item.facts.kind == "question" else "editor.summary"),
-        wording.summary,
-        key=f"{key}-summary",
+    summary_box = st.text_area if "\n" in draft.seen.wording.summary else st.text_input
+    summary_box(
+        t("questions.english" if is_question else "editor.summary"),
+        typed.summary,
+        key=f"{draft.id}-summary",
+        on_change=lambda: draft.take("summary"),
     )
-    description = st.text_area(
-        t("questions.arabic" if item.facts.kind == "question" else "editor.description"),
-        wording.description,
-        key=f"{key}-description",
-        height=68 if item.facts.kind == "question" else 130,
-        placeholder=None if item.facts.kind == "question" else plain("editor.description_hint"),
+    st.text_area(
+        t("questions.arabic" if is_question else "editor.description"),
+        typed.description,
+        key=f"{draft.id}-description",
+        on_change=lambda: draft.take("description"),
+        height=68 if is_question else 130,
+        placeholder=None if is_question else plain("editor.description_hint"),
     )
-    examples = st.text_area(
+    st.text_area(
         t("editor.examples_label"),
-        "\n".join(wording.examples),
-        key=f"{key}-examples",
+        "\n".join(typed.examples),
+        key=f"{draft.id}-examples",
+        on_change=lambda: draft.take("examples"),
         height=130,
         placeholder=plain("editor.examples_hint"),
     )
-    return Wording(summary, description, tuple(lines_of(examples)))
 
 
-def _saved() -> NoReturn:
-    st.session_state["editor-round"] = st.session_state.get("editor-round", 0) + 1
+def _actions(tool: Tool, item: Item, draft: _Draft) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        saving = st.button(t("common.save"), type="primary", icon=":material/check:", key=f"save-{draft.id}")
+        previewing = st.button(t("tune.preview"), icon=":material/visibility:", key=f"preview-{draft.id}")
+        restoring = st.button(
+            t("editor.restore_imported"),
+            icon=":material/undo:",
+            disabled=_same_text(item.wording, item.imported),
+            key=f"imported-{draft.id}",
+        )
+        if draft.unsaved:
+            st.button(t("common.discard"), type="tertiary", on_click=_forget, args=(item.target,))
+            st.caption(f":orange[● {t('common.unsaved')}]", width="content")
+    with attempt():
+        if previewing:
+            show_preview(tool, [(item, draft.typed)])
+        if restoring:
+            _restore(item, item.imported)
+        if saving:
+            try:
+                save_wording(place.workspace(), draft.seen, draft.typed)
+            except ConflictError as error:
+                show_error(error)
+                show("wording", item.wording)
+                draft.seen = after_conflict(draft.seen, draft.typed, item)
+            else:
+                _forget(item.target)
+                done("common.saved")
+
+
+def _same_text(one: Wording, other: Wording) -> bool:
+    return (one.summary, one.description) == (other.summary, other.description)
+
+
+def _restore(item: Item, earlier: Wording) -> NoReturn:
+    """Examples that were typed and not saved stay in their box."""
+    draft, saved = _drafts()[item.target], restore_text(place.workspace(), item, earlier)
+    seen = saved.reworded(replace(saved.wording, examples=draft.seen.wording.examples))
+    _drafts()[item.target] = _Draft(seen, replace(saved.wording, examples=draft.typed.examples))
     done("common.saved")
 
 
 def _history(item: Item) -> None:
-    workspace = place.workspace()
-    if versions := workspace.items.history(item.target):
+    if versions := place.workspace().items.history(item.target):
         with st.expander(t("editor.history", count=len(versions)), icon=":material/history:"):
-            for number, version in enumerate(page_of(versions, f"history-{item.key}", 10)):
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    st.caption(t(f"editor.because_{version.reason}", time=local_time(version.at)), width="stretch")
-                    restoring = st.button(
-                        t("editor.restore"), key=f"restore-{number}", disabled=version.wording == item.wording
-                    )
-                show("wording", version.wording)
-                if restoring:
-                    with attempt():
-                        save_wording(workspace, item, version.wording)
-                        _saved()
+            # Numbered from the oldest, so that a new version renumbers none.
+            for number, version in page_of(list(enumerate(versions[::-1]))[::-1], f"history-{item.key}", 10):
+                _version(item, version, f"{hash(item.target)}-{number}")
+
+
+def _version(item: Item, version: Version, key: str) -> None:
+    lost = [example for example in version.wording.examples if example not in item.wording.examples]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t(f"editor.because_{version.reason}", time=local_time(version.at)), width="stretch")
+        bringing = bool(lost) and st.button(t("editor.restore_examples", count=len(lost)), key=f"bring-back-{key}")
+        unchanged = _same_text(version.wording, item.wording)
+        restoring = st.button(t("editor.restore"), key=f"restore-{key}", disabled=unchanged)
+    show("wording", version.wording)
+    with attempt():
+        if restoring:
+            _restore(item, version.wording)
+        if bringing:
+            add_examples(place.workspace(), [(item.target, example) for example in lost])
+            done("common.saved")

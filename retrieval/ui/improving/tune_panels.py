@@ -12,7 +12,7 @@ from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state, working
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import item_option, row
-from retrieval.ui.improving.editor import editor
+from retrieval.ui.improving.editor import editor, unsaved_drafts
 from retrieval.ui.testing.suite_results import fix_button
 from retrieval.views import percent
 
@@ -36,6 +36,7 @@ def draft_tab(agent: Agent) -> None:
     if chosen:
         editor(tools[options[chosen].tool_id], options[chosen])
     else:
+        unsaved_drafts(list(tools.values()))
         empty_state("tune.nothing_chosen")
 
 
@@ -54,7 +55,11 @@ def advice_tab(agent: Agent) -> None:
         for number, suggestion in enumerate(found[:10]):
             with row(f"advice-{number}"):
                 show("suggestion", suggestion, directory.label(suggestion.target))
-                adding = st.button(t("result.add_example"), icon=":material/add:", key=f"advice-{suggestion.phrase}")
+                adding = st.button(
+                    t("result.add_example"),
+                    icon=":material/add:",
+                    key=f"advice-{hash((suggestion.phrase, suggestion.target))}",
+                )
             if adding:
                 with attempt():
                     add_examples(workspace, [(suggestion.target, suggestion.phrase)])

@@ -53,6 +53,7 @@ def show_answer(answer: Answer) -> None:
 def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
     itself = answer.matches_itself(hit)
     opened = st.session_state.get("opened-row") == hit.item.target
+    subject = hash((answer.ranking.phrase, hit.item.target))
     with st.container(key=f"row-hit-{number}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show("hit_row", hit, matched, [(f"result.itself_{itself}", "poor")] if itself else [])
@@ -61,13 +62,13 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
                 t("result.add_example"),
                 icon=":material/add:",
                 type="tertiary",
-                key=f"{'teach' if teachable else 'spare'}-{number}",  # A spare one keeps the columns in line.
+                key=f"{'teach' if teachable else 'spare'}-{subject}",  # A spare one keeps the columns in line.
             )
             st.button(
                 t("result.details"),
                 icon=":material/expand_less:" if opened else ":material/expand_more:",
                 type="tertiary",
-                key=f"details-{number}",
+                key=f"details-{subject}",
                 on_click=st.session_state.update,
                 args=({"opened-row": None if opened else hit.item.target},),
             )
@@ -77,7 +78,7 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
             show("passages", hit.entry.passages)
             if hit.item.facts.kind == "question":
                 show("statement", hit.item)
-            if st.button(t("result.edit"), icon=":material/edit:", key="edit-hit"):
+            if st.button(t("result.edit"), icon=":material/edit:", key=f"edit-{subject}"):
                 place.go("test", tool=hit.tool.name, tab="endpoints", op=hit.item.key, q=answer.ranking.phrase)
 
 
@@ -89,9 +90,13 @@ def _other_target(answer: Answer) -> None:
     with second:
         suite = suite_name_box(agent)
     with st.container(horizontal=True):
-        teaching = st.button(t("result.add_example"), icon=":material/add:", disabled=not target, key="teach-other")
+        teaching = answer.scope.scorer.searches_examples and st.button(
+            t("result.add_example"), icon=":material/add:", disabled=not target, key="teach-other"
+        )
         saving = st.button(t("suites.save_to"), icon=":material/checklist:", disabled=not target)
         saving_as_none = st.button(t("suites.save_as_none"), icon=":material/block:")
+    if not answer.scope.scorer.searches_examples:
+        st.caption(t("tune.plain_has_no_examples"))
     if teaching and target:
         _teach(answer, target)
     if saving or saving_as_none:

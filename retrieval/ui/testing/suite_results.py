@@ -45,7 +45,11 @@ def _pick_run(suite: Suite, label: str, from_end: int = 0) -> tuple[Run, int]:
 def fix_button(target: Target, key: str) -> None:
     tools = {tool.id: tool.name for tool in place.workspace().tools.all()}
     if st.button(
-        t("suites.fix"), icon=":material/build:", type="tertiary", key=key, disabled=target.tool_id not in tools
+        t("suites.fix"),
+        icon=":material/build:",
+        type="tertiary",
+        key=f"{key}-{hash(target)}",
+        disabled=target.tool_id not in tools,
     ):
         place.go("tune", tool=tools[target.tool_id], op=target.key)
 

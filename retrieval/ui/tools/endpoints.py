@@ -9,7 +9,7 @@ from retrieval.services.editing import find_item, items_matching, set_state
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, row
-from retrieval.ui.improving.editor import editor
+from retrieval.ui.improving.editor import editor, unsaved_drafts
 
 _FILTERS: dict[str, Callable[[Item], bool]] = {
     "endpoints.all": lambda item: True,
@@ -27,6 +27,7 @@ def notes_on(item: Item) -> list[tuple[str, str]]:
         (f"questions.is_{item.state}", {"on": "good", "draft": "poor"}.get(item.state, "")): item.facts.kind
         == "question",
         ("questions.broken", "bad"): item.facts.kind == "question" and bool(item.facts.missing),
+        ("questions.new_form", "poor"): item.facts.kind == "question" and bool(item.facts.replaces),
     }
     return [note for note, holds in flags.items() if holds]
 
@@ -34,6 +35,7 @@ def notes_on(item: Item) -> list[tuple[str, str]]:
 def opened_editor(tool: Tool) -> bool:
     """Draws the editor in place of the list, if the URL names an item."""
     if not place.get("op"):
+        unsaved_drafts([tool])
         return False
     with st.container(horizontal=True):
         st.button(t("endpoints.back"), icon=":material/arrow_back:", key="back", on_click=lambda: place.put(op=None))
@@ -52,7 +54,7 @@ def edit_button(item: Item) -> None:
         t("common.edit"),
         icon=":material/edit:",
         type="tertiary",
-        key=f"edit-{item.key}",
+        key=f"edit-{hash(item.target)}",
         on_click=lambda: place.put(op=item.key),
     )
 
@@ -94,7 +96,12 @@ def endpoints_tab(tool: Tool) -> None:
         for state, key in (("on", "endpoints.enable_all"), ("off", "endpoints.disable_all")):
             targets = [item.target for item in items if item.state != state]
             st.button(
-                t(key), type="tertiary", disabled=not targets, on_click=set_state, args=(workspace, targets, state)
+                t(key),
+                type="tertiary",
+                disabled=not targets,
+                key=f"all-{state}-{hash(tuple(targets))}",
+                on_click=set_state,
+                args=(workspace, targets, state),
             )
     with st.container(key="list-endpoints"):
         for number, item in enumerate(page_of(items, f"endpoints-{tool.id}")):

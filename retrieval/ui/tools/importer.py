@@ -11,6 +11,7 @@ from retrieval.services.importing import (
     Import,
     changes_to,
     import_subject,
+    rewordings,
     spec_from_bytes,
     spec_from_url,
     suggested_name,
@@ -21,6 +22,7 @@ from retrieval.text import lines_of
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done
 from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.pickers import page_of
 from retrieval.ui.common.progress import follow
 
 
@@ -72,7 +74,8 @@ def import_dialog() -> None:
 
 
 def reimport_dialog(tool: Tool) -> None:
-    st.session_state.pop("incoming", None)
+    for held in ("incoming", "incoming-changes"):
+        st.session_state.pop(held, None)
 
     def body() -> None:
         workspace = place.workspace()
@@ -84,9 +87,14 @@ def reimport_dialog(tool: Tool) -> None:
                     st.session_state["incoming"] = read()
                     st.rerun(scope="fragment")
             return
-        changes = {plain(f"importer.{kind}"): keys for kind, keys in vars(changes_to(workspace, tool, spec)).items()}
+        if "incoming-changes" not in st.session_state:  # Turning a page should not compare the specs again.
+            st.session_state["incoming-changes"] = changes_to(workspace, tool, spec), rewordings(workspace, tool, spec)
+        found, reworded = st.session_state["incoming-changes"]
+        changes = {plain(f"importer.{kind}"): keys for kind, keys in vars(found).items()}
         show("facts", [(kind, str(len(keys))) for kind, keys in changes.items()])
         show("table", None, [(kind, key) for kind, keys in changes.items() for key in keys[:500]])
+        for rewording in page_of(reworded, "rewordings", 3):
+            show("rewording", *rewording)
         st.caption(t("importer.work_is_kept"))
         with st.container(horizontal=True):
             applying = st.button(t("importer.apply"), type="primary")

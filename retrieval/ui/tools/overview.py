@@ -47,11 +47,15 @@ def overview_tab(tool: Tool) -> None:
         else:
             _findings(tool, present)
         _folded_lists(tool, items)
-        with st.expander(t("overview.chips"), icon=":material/lightbulb:"), st.form(f"chips-{tool.id}", border=False):
+        with st.expander(t("overview.chips"), icon=":material/lightbulb:"):
             text = st.text_area(
-                t("overview.chips_help"), "\n".join(tool.chips or ()), placeholder="\n".join(default_chips())
+                t("overview.chips_help"),
+                "\n".join(tool.chips or ()),
+                placeholder="\n".join(default_chips()),
+                key=f"suggestions-{tool.id}-{hash(tuple(tool.chips or ()))}",
+                persist_state="session",
             )
-            if st.form_submit_button(t("common.save")):
+            if st.button(t("common.save"), key=f"save-chips-{tool.id}"):
                 with attempt():
                     workspace.tools.set_chips(tool, lines_of(text))
                     done("common.saved")
@@ -99,11 +103,11 @@ def _actions(tool: Tool) -> None:
 
 
 def _description(tool: Tool) -> None:
-    with st.form(f"description-{tool.id}", border=False):
-        text = st.text_area(t("editor.description"), tool.description)
-        if st.form_submit_button(t("common.save")):
-            place.workspace().tools.change(tool.id, description=clean(text))
-            done("common.saved")
+    key = f"description-{tool.id}-{hash(tool.description)}"
+    text = st.text_area(t("editor.description"), tool.description, key=key, persist_state="session")
+    if st.button(t("common.save"), key=f"save-{key}"):
+        place.workspace().tools.change(tool.id, description=clean(text))
+        done("common.saved")
 
 
 def _findings(tool: Tool, items: list[Item]) -> None:
@@ -116,7 +120,9 @@ def _findings(tool: Tool, items: list[Item]) -> None:
         for number, (item, problem) in enumerate(page_of(poor, f"findings-{tool.id}", 8)):
             with row(f"finding-{number}"):
                 show("item_name", item, (), problem)
-                if st.button(t("common.edit"), icon=":material/edit:", type="tertiary", key=f"mend-{number}"):
+                if st.button(
+                    t("common.edit"), icon=":material/edit:", type="tertiary", key=f"mend-{number}-{hash(item.target)}"
+                ):
                     place.put(tab="endpoints", op=item.key)
                     st.rerun()
 

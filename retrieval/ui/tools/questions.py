@@ -6,7 +6,7 @@ import streamlit as st
 
 from retrieval.catalog.records import Item, State, Tool, Wording
 from retrieval.services import databases
-from retrieval.services.editing import find_item, set_state
+from retrieval.services.editing import find_item
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state
 from retrieval.ui.common.localise import plain, show, t
@@ -29,7 +29,13 @@ def questions_tab(tool: Tool) -> None:
         item = find_item(workspace, tool, place.get("op"))
         if databases.is_own(item):
             _own_statement(tool, item)
+        if replaced := databases.question_of(item).replaces:
+            st.caption(t("questions.as_approved"))
+            show("wording", (approved := find_item(workspace, tool, replaced)).wording)
+            show("statement", approved)
         return
+    if notes := st.session_state.get(f"drafted-{tool.id}"):
+        st.info(" ".join(map(t, notes)), icon=":material/table:")
     if not (everything := workspace.items.of(tool)):
         empty_state("questions.none")
         return
@@ -38,8 +44,14 @@ def questions_tab(tool: Tool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(t("endpoints.count", shown=len(items), count=len(everything)) + " · " + t("questions.only_approved"))
         for state in _REVIEWS if waiting else ():
-            label, arguments = t(f"questions.all_{state}", count=len(waiting)), (workspace, waiting, state)
-            st.button(label, type="primary" if state == "on" else "secondary", on_click=set_state, args=arguments)
+            label, arguments = t(f"questions.all_{state}", count=len(waiting)), (workspace, tool, waiting, state)
+            st.button(
+                label,
+                type="primary" if state == "on" else "secondary",
+                key=f"all-{state}-{hash(tuple(waiting))}",
+                on_click=databases.review,
+                args=arguments,
+            )
         if st.button(t("questions.add"), icon=":material/add:"):
             st.dialog(t("questions.add"), width="medium")(_new_question)(tool)
     with st.container(key="list-questions"):
@@ -51,9 +63,9 @@ def questions_tab(tool: Tool) -> None:
                         t(f"questions.make_{state}"),
                         icon=icon,
                         type="tertiary",
-                        key=f"{'spare' if item.state == state else 'review'}-{state}-{item.key}",
-                        on_click=set_state,
-                        args=(workspace, [item.target], state),
+                        key=f"{'spare' if item.state == state else 'review'}-{state}-{hash(item.target)}",
+                        on_click=databases.review,
+                        args=(workspace, tool, [item.target], state),
                     )
                 edit_button(item)
 

@@ -1,14 +1,17 @@
 """Connecting a database, and choosing the tables to draft questions for."""
 
-import pandas as pd
+from collections.abc import Sequence
+
 import streamlit as st
 
 from retrieval.catalog import names
 from retrieval.catalog.records import Tool
 from retrieval.services import databases
 from retrieval.sources.databases.nouns import nouns_of
+from retrieval.sources.databases.tables import Table
 from retrieval.ui.common import place
-from retrieval.ui.common.feedback import announce, attempt, done
+from retrieval.ui.common.feedback import attempt, done
+from retrieval.ui.common.grid import Grid, Rows, grid
 from retrieval.ui.common.localise import plain, show, t
 
 
@@ -44,46 +47,57 @@ def _name_and_agent() -> tuple[str, str | None]:
     return name, second.selectbox(t("importer.agent"), agents, index=None, placeholder=plain("importer.agent_hint"))
 
 
-def schema_panel(tool: Tool) -> None:
-    workspace = place.workspace()
-    tables = databases.tables_of(workspace, tool)
+def _table_rows(tool: Tool, tables: Sequence[Table]) -> Rows:
     picked, given = databases.picked_tables(tool, tables), tool.info.get("names", {})
     rows = []
     for table in tables:
-        english, arabic = (
-            " / ".join(dict.fromkeys(noun)) for noun in nouns_of(table.name, *given.get(table.full_name, ()))
+        name = table.full_name
+        english, arabic = (" / ".join(dict.fromkeys(noun)) for noun in nouns_of(table.name, *given.get(name, ())))
+        rows.append(
+            {"picked": name in picked, "table": name, "english": english, "arabic": "" if arabic == english else arabic}
         )
-        rows.append((table.full_name in picked, table.full_name, english, "" if arabic == english else arabic))
-    columns = ["picked", "table", "english", "arabic"]
+    return rows
 
+
+def _draft(tool: Tool, table: Grid) -> None:
+    everyday = {
+        row["table"]: (row["english"], row["arabic"])
+        for row, seen in zip(table.edited, table.seen, strict=True)
+        if (row["english"], row["arabic"]) != (seen["english"], seen["arabic"])
+    }
+    picked = [row["table"] for row in table.edited if row["picked"]]
+    with st.spinner(t("database.reading")):
+        drafted = databases.draft(place.workspace(), tool, picked, everyday)
+    table.discard()
+    st.session_state[f"drafted-{tool.id}"] = drafted.notes()
+    place.put(tab="endpoints")
+    done("database.drafted", count=drafted.added)
+
+
+def schema_panel(tool: Tool) -> None:
+    tables = databases.tables_of(place.workspace(), tool)
+    blank = {"picked": False, "table": "", "english": "", "arabic": ""}
     st.subheader(t("database.tables"), anchor=False)
     st.caption(t("database.tables_help"))
-    start = st.session_state.get(f"all-{tool.id}") if len(rows) > 10 else None
-    with st.form(f"tables-{tool.id}", border=False):
-        edited = st.data_editor(
-            pd.DataFrame([(row[0] if start is None else start, *row[1:]) for row in rows], columns=columns),
-            key=f"tables-{tool.revision}-{start}",
-            hide_index=True,
-            disabled=["table"],
-            placeholder="",
-            column_order=columns[:: -1 if place.is_rtl() else 1],
-            column_config={name: plain(f"database.column_{name}") for name in columns},
-        ).fillna("")
-        with st.container(horizontal=True):
-            drafting = st.form_submit_button(t("database.draft"), type="primary", icon=":material/edit_note:")
-            for key, value in (("database.pick_all", True), ("database.pick_none", False)) if len(rows) > 10 else ():
-                st.form_submit_button(t(key), on_click=st.session_state.update, args=({f"all-{tool.id}": value},))
+    table = grid(
+        tool.id,
+        lambda: _table_rows(tool, tables),
+        blank,
+        list(blank),
+        disabled=["table"],
+        column_config={name: plain(f"database.column_{name}") for name in blank},
+    )
+    with st.container(horizontal=True):
+        drafting = st.button(t("database.draft"), type="primary", icon=":material/edit_note:", key=f"draft-{tool.id}")
+        for key, value in (("database.pick_all", True), ("database.pick_none", False)) if len(tables) > 10 else ():
+            if st.button(t(key)):
+                table.refill([row | {"picked": value} for row in table.edited])
+                st.rerun()
+        if table.unsaved:
+            st.button(t("common.discard"), on_click=table.discard, type="tertiary")
     if drafting:
         with attempt():
-            everyday = {
-                own[1]: own[2:] for own, row in zip(edited.values.tolist(), rows, strict=True) if own[2:] != [*row[2:]]
-            }
-            with st.spinner(t("database.reading")):
-                added = databases.draft(workspace, tool, edited["table"][edited["picked"]].tolist(), everyday)
-            st.session_state.pop(f"all-{tool.id}", None)
-            announce("database.drafted", count=added)
-            place.put(tab="endpoints")
-            st.rerun()
+            _draft(tool, table)
     with st.expander(t("database.schema"), icon=":material/table:"):
         header = [plain(f"database.column_{name}") for name in ("table", "columns", "comment")]
         show("table", header, [(own.full_name, ", ".join(c.name for c in own.columns), own.comment) for own in tables])

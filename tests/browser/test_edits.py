@@ -1,0 +1,198 @@
+"""An edit changes only what the user changed, and typed text is not lost."""
+
+import threading
+from dataclasses import replace
+
+import openpyxl
+from playwright.sync_api import expect
+
+from retrieval.catalog.records import ModelChoice
+from retrieval.services.agents import configure_agent
+from retrieval.services.editing import add_examples, save_wording, set_state
+from tests.browser.steps import (
+    ask,
+    choose,
+    click,
+    double_click,
+    fill,
+    navigate,
+    open_page,
+    settle,
+    switch_language,
+    type_in_cell,
+    upload,
+)
+from tests.support import CANCEL, SEAT, item_of, loopback_server, wait_until
+
+
+def reword(site, key, **fields):
+    item = item_of(site.workspace, "flights", key)
+    return save_wording(site.workspace, item, replace(item.wording, **fields))
+
+
+def test_a_double_click_teaches_one_operation(site, page):
+    phrase, tool = "I would like to return the shoes I ordered", site.workspace.tools.named("parcels")
+    open_page(site, page, agent="courier", q=phrase)
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    button = page.get_by_role("button", name="Add as example")
+    double_click(page, button.nth(1), page.get_by_text("matches itself").wait_for)
+    assert sum(phrase in item.wording.examples for item in site.workspace.items.of(tool)) == 1
+
+    open_page(site, page, agent="courier", q=(phrase := "the box came broken"))
+    button.nth(1).dblclick()
+    page.get_by_text("matches itself").wait_for()
+    settle(page)
+    assert sum(phrase in item.wording.examples for item in site.workspace.items.of(tool)) == 1
+
+
+def test_a_double_click_restores_once_and_keeps_newer_examples(site, page):
+    first = item_of(site.workspace, "flights", CANCEL).wording
+    reword(site, CANCEL, summary="Reworded", examples=("added since",))
+    open_page(site, page, tab="endpoints", op=CANCEL)
+    page.get_by_text("History (").click()
+    settle(page)
+    double_click(page, page.get_by_role("button", name="Restore this text"), page.get_by_text("History (2)").wait_for)
+    assert item_of(site.workspace, "flights", CANCEL).wording == replace(first, examples=("added since",))
+
+
+def test_typed_text_outlives_a_change_of_tab_page_and_language(site, page):
+    open_page(site, page, tab="endpoints", op=CANCEL)
+    page.get_by_role("textbox", name="Summary").fill("Half a thought")
+    click(page, "Overview", "tab")
+    click(page, "Endpoints", "tab")
+    click(page, "Not saved yet")
+    expect(page.get_by_role("textbox", name="Summary")).to_have_value("Half a thought")
+
+    navigate(page, "Tune")
+    click(page, "Not saved yet")
+    page.get_by_role("textbox", name="Description").fill("And the rest")
+    click(page, "Export and bulk edit", "tab")
+    page.get_by_role("tab").first.click()
+    click(page, "Not saved yet")
+    switch_language(page, "العربية")
+    click(page, "حفظ")
+    saved = item_of(site.workspace, "flights", CANCEL).wording
+    assert (saved.summary, saved.description) == ("Half a thought", "And the rest")
+
+    open_page(site, page, "compare")
+    fill(page, "Ways to ask", "Change my seat")
+    choose(page, "They should reach", SEAT)
+    switch_language(page, "العربية")
+    expect(page.locator("h1")).not_to_contain_text("Compare")
+    expect(page.locator(".table tr").nth(1)).to_contain_text("✓ 1")
+
+
+def test_everyday_names_outlive_a_change_of_tab(site, page):
+    open_page(site, page, "tool", tool="bookings-db")
+    type_in_cell(page, 0, 0.6, "hub / hubs")
+    click(page, "Questions", "tab")
+    click(page, "Overview", "tab")
+    click(page, "Draft questions")
+    expect(page.get_by_text("with a new form to review")).to_be_visible()
+    form = page.locator("[class*=st-key-row-]", has_text="How many hubs")
+    expect(form).to_contain_text("Replaces an approved question")
+    form.get_by_role("button", name="Approve").click()
+    expect(form).to_contain_text("Approved")
+
+
+def test_the_phrase_table_outlives_a_run_which_can_be_deleted_and_erased_from(site, page):
+    workspace = site.workspace
+    suite = workspace.suites.of(workspace.agents.named("courier").id)[0]
+    count = workspace.cases.count(suite)
+    open_page(site, page, "suites", agent="courier", tab="phrases")
+    type_in_cell(page, 0, 0.2, "my passport is X1234567")
+    click(page, "Run all phrases")
+    expect(page.locator(".figures")).to_be_visible()
+    expect(page.get_by_text("changes that are not saved")).to_be_visible()
+    click(page, "Phrases", "tab")
+    click(page, "Save the table")
+    expect(page.get_by_text("Not saved yet")).to_have_count(0)
+    assert (workspace.cases.of(suite)[0].phrase, workspace.cases.count(suite)) == ("my passport is X1234567", count)
+
+    click(page, "Run all phrases")
+    expect(page.get_by_role("combobox", name="Run 2").or_(page.locator("input[value*='Run 2']"))).to_be_visible()
+    settle(page)
+    click(page, "Delete")
+    page.get_by_role("button", name="All runs before it").click()
+    page.get_by_role("button", name="Delete for good").click()
+    page.get_by_text("Deleted.").wait_for()
+    assert list(workspace.suites.run_times(suite)) == [2]
+
+    open_page(site, page, "workspaces")
+    click(page, "Erase a phrase")
+    fill(page, "A word or number", "X1234567")
+    click(page, "Find")
+    click(page, "Erase for good (1)")
+    page.get_by_text("Erased everywhere").wait_for()
+    assert workspace.cases.count(suite) == count - 1
+
+
+def test_a_stale_sheet_shows_its_conflict_and_saves_what_is_ticked(site, page, tmp_path):
+    open_page(site, page, "tune", tab="bulk")
+    with page.expect_download() as download:
+        page.get_by_test_id("stDownloadButton").first.get_by_role("button").click()
+    download.value.save_as(path := tmp_path / "wording.xlsx")
+    book = openpyxl.load_workbook(path)
+    rows = {row[0].value: row for row in book.active.rows}
+    rows[CANCEL][1].value, rows[SEAT][1].value, rows[SEAT][3].value = "From the sheet", "Unwanted", "by the window"
+    book.active["H1"] = "notes"
+    book.save(path)
+    newer, seat = reword(site, CANCEL, summary="Newer"), item_of(site.workspace, "flights", SEAT)
+
+    upload(page, path)
+    expect(page.get_by_test_id("stAlertContentWarning")).to_contain_text(["notes", "since the download: 1"])
+    page.get_by_text(f"{SEAT} · Summary").click()
+    settle(page)
+    page.get_by_role("tab").first.click()
+    click(page, "Export and bulk edit", "tab")
+    click(page, "Preview the effect")
+    expect(page.get_by_text("Not saved yet. On")).not_to_have_count(0)
+    click(page, "Save the ticked changes (1)")
+    assert item_of(site.workspace, "flights", CANCEL) == newer
+    assert item_of(site.workspace, "flights", SEAT).wording == replace(seat.wording, examples=("by the window",))
+
+
+def test_plain_scoring_offers_no_examples_and_shows_its_own_text(site, page):
+    item = item_of(site.workspace, "flights", CANCEL)
+    add_examples(site.workspace, [(item.target, "call it all off")])
+    configure_agent(site.workspace, site.workspace.agents.named("airline"), scoring="plain")
+    open_page(site, page, q="Cancel my booking")
+    page.get_by_text("Keep this phrase").click()
+    expect(page.get_by_text("does not search examples")).to_be_visible()
+    expect(page.get_by_role("button", name="Add as example")).to_have_count(0)
+    open_page(site, page, tab="endpoints", op=CANCEL)
+    expect(page.locator(".passages p")).to_have_text([f"{item.wording.summary} {item.wording.description}"])
+
+
+def test_a_phrase_asked_of_one_agent_is_never_stored_for_another(site, page):
+    workspace = site.workspace
+    airline, courier = map(workspace.agents.named, ("airline", "courier"))
+    released = threading.Event()
+    with loopback_server(lambda request: (released.wait(60), request.reply(400))) as (url, requests):
+        workspace.agents.change(airline, model=ModelChoice("slow", url))
+        open_page(site, page)
+        page.get_by_role("button", name="Cancel my booking").click()
+        page.get_by_role("button", name="Testing…").wait_for()
+        wait_until(lambda: requests)
+        page.get_by_role("combobox", name="Agent").click()
+        page.get_by_role("option", name="courier").click()
+        page.wait_for_timeout(500)
+        released.set()
+        expect(page.locator(".st-key-chips")).not_to_contain_text("Cancel my booking")
+        settle(page)
+    expect(page.locator(".st-key-phrase-box input")).to_have_value("")
+    assert workspace.agents.last_runs(courier) == {}
+
+
+def test_a_banner_from_before_an_edit_says_so(site, page):
+    open_page(site, page)
+    ask(page, "Cancel my booking")
+    expect(page.locator(".banner.good")).to_be_visible()
+    stored = site.workspace.agents.last_runs(agent := site.workspace.agents.named("airline"))
+    set_state(site.workspace, [item_of(site.workspace, "flights", CANCEL).target], "off")
+    page.reload()
+    expect(page.locator(".banner")).to_contain_text("From before the latest change")
+    assert site.workspace.agents.last_runs(agent) == stored
+    click(page, "Run again")
+    expect(page.locator(".banner")).not_to_contain_text("From before")
+    assert site.workspace.agents.last_runs(agent) != stored
