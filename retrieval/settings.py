@@ -1,6 +1,7 @@
 """Settings from the environment, and where the bundled files are."""
 
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -40,8 +41,19 @@ def model_name(given: str | None = None) -> str:
     return str(folder.resolve()) if os.path.isdir(folder) else name  # noqa: PTH112 (and is_dir on a long name)
 
 
-def chroma_url() -> str | None:
-    return os.environ.get("RETRIEVAL_CHROMA_URL") or None
+@dataclass(frozen=True)
+class ChromaServer:
+    url: str
+    tenant: str
+    database: str
+    token: str = field(repr=False)
+
+
+def chroma_server() -> ChromaServer | None:
+    url, tenant, database, token = (
+        os.environ.get(f"RETRIEVAL_CHROMA_{name}", "").strip() for name in ("URL", "TENANT", "DATABASE", "TOKEN")
+    )
+    return ChromaServer(url, tenant or "default_tenant", database or "default_database", token) if url else None
 
 
 def database_url() -> str | None:

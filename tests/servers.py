@@ -2,13 +2,17 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from tests.support import free_port, missing_program, running
+import psutil
+
+from tests.support import free_port, missing_program, running, wait_until
 
 POSTGRES_PASSWORD = "p@ss word/1"
 
@@ -38,6 +42,44 @@ def postgres_server():
             yield port
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+@contextmanager
+def pgbouncer(postgres_url):
+    """Yields the same database's address behind it. Each transaction may get another connection."""
+    if not (program := shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")):
+        missing_program("PgBouncer is not installed")
+    behind, port = urlsplit(postgres_url).port, free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={behind} user=owner\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        process = subprocess.Popen([program, "-q", "ini"], cwd=folder, user="nobody" if os.geteuid() == 0 else None)
+        try:
+            wait_until(lambda: _listens(port), 30)
+            yield postgres_url.replace(f":{behind}/", f":{port}/")
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def stalled(*processes):
+    for process in processes:
+        psutil.Process(process).suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            psutil.Process(process).resume()
 
 
 def chroma_server(port, folder):

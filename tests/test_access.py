@@ -1,12 +1,15 @@
 """Who may reach the server."""
 
+import os
+import subprocess
+
 import httpx
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from retrieval.services.access import Owner
-from tests.support import PASSWORD
+from tests.support import COMMAND, PASSWORD, free_port
 
 PATHS = ["/", "/library?lang=ar", "/api/v1/health", "/api/v1/openapi.json", "/media/x", "/_stcore/host-config", "/w"]
 
@@ -68,6 +71,33 @@ def test_signing_in_leads_back_to_the_link_and_never_elsewhere(locked_server, ta
     assert owner.get("/library").status_code == 200
     owner.post("/sign-out")
     assert owner.get("/library").status_code == 401
+
+
+def test_signing_out_ends_that_sign_in_alone_in_every_process(locked_server, monkeypatch):
+    url, folder = locked_server
+    monkeypatch.setenv("RETRIEVAL_WORKSPACE", str(folder))
+    here, browser, colleague = Owner(PASSWORD), visitor(url, 5), visitor(url, 6)
+    for own in (browser, colleague):
+        own.post("/sign-in", data={"password": PASSWORD})
+    cookie = browser.cookies["retrieval_owner"]
+    assert here.has_session(cookie) and browser.get("/").headers["cache-control"] == "no-store"
+    browser.post("/sign-out")
+    copied = {"Cookie": f"retrieval_owner={cookie}"}
+    assert not here.has_session(cookie) and browser.get("/", headers=copied).status_code == 401
+    assert not stream_opens(url, additional_headers=copied) and colleague.get("/").status_code == 200
+
+    headers = {"Cookie": f"retrieval_owner={(cookie := here.new_session())}"}
+    with connect(f"{url.replace('http', 'ws')}/_stcore/stream", proxy=None, additional_headers=headers) as stream:
+        here.end_session(cookie)
+        with pytest.raises(ConnectionClosed):
+            stream.recv(timeout=60)
+
+
+def test_a_base_path_is_refused_by_name(tmp_path):
+    env = os.environ | {"STREAMLIT_SERVER_BASE_URL_PATH": "tools"}
+    command = [*COMMAND, "serve", "--port", str(free_port())]
+    ran = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (ran.returncode, ran.stdout) == (2, "") and "baseUrlPath" in ran.stderr and "Traceback" not in ran.stderr
 
 
 def test_repeated_guesses_are_paused_by_form_and_by_token(locked_server):

@@ -80,7 +80,7 @@ def test_health_says_when_the_model_is_ready(site, tmp_path):
     wait_until(lambda: health("airline") == (200, {"ready": True, "model": "ready"}))
     agent = site.workspace.agents.named("courier")
     site.workspace.agents.change(agent, model=agent.model._replace(name=str(tmp_path / "gone")))
-    wait_until(lambda: health("courier") == (503, {"ready": False, "model": "failed"}))
+    wait_until(lambda: (found := health("courier"))[0] == 503 and "no such folder" in found[1].get("message", ""))
 
 
 @pytest.mark.parametrize(

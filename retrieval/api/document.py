@@ -20,6 +20,7 @@ class SearchRequest(BaseModel):
 class Health(BaseModel):
     ready: bool
     model: Literal["downloading", "loading", "preparing", "ready", "failed"]
+    message: str | None = Field(None, description="With `failed`: what is out of reach.")
 
 
 class Error(BaseModel):
@@ -58,10 +59,10 @@ def openapi_document() -> dict[str, Any]:
     }
     health = {
         "operationId": "health",
-        "summary": "Say whether an agent's model is ready",
-        "description": "For the named agent, or else the first. Asking starts the model loading.",
+        "summary": "Say whether an agent's search would run",
+        "description": "For the named agent, or else the first. It starts the model loading, and tries each server.",
         "parameters": [{"name": name, "in": "query", "schema": {"type": "string"}} for name in ("agent", "workspace")],
-        "responses": errors | {"200": _body("Ready.", "Health"), "503": _body("Not ready.", "Health", "Error")},
+        "responses": errors | {"200": _body("Ready.", "Health"), "503": _body("Not ready.", "Health")},
     }
     password = {"type": "http", "scheme": "bearer", "description": "RETRIEVAL_PASSWORD, where it is set."}
     return {

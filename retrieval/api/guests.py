@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import Any
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from retrieval.api.lanes import in_lane
 from retrieval.api.responses import address_of, form_of, language_of, page
 from retrieval.catalog.records import new_id
 from retrieval.errors import NotFoundError, RetrievalError, UnavailableError
@@ -37,7 +37,8 @@ def _show(request: Request) -> Response:
 
 
 async def _post(request: Request) -> Response:
-    return await run_in_threadpool(_act, request, await form_of(request))
+    form = await form_of(request)
+    return await in_lane(("guests", request.path_params["token"]), lambda: _act(request, form))
 
 
 def _act(request: Request, form: dict[str, str]) -> Response:

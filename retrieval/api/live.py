@@ -2,13 +2,14 @@
 
 from pydantic import ValidationError
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from retrieval import patience
 from retrieval.api.document import MAX_BODY, SearchRequest, openapi_document
+from retrieval.api.lanes import in_lane
 from retrieval.api.responses import json_error
 from retrieval.errors import NotFoundError, RetrievalError, UnavailableError
 from retrieval.services.testing import live_search
@@ -27,25 +28,38 @@ async def _search(request: Request) -> Response:
     except ValidationError as error:
         first = error.errors()[0]
         raise RetrievalError("api.bad_body", field=next(iter(first["loc"]), "body"), detail=first["msg"]) from error
-    return await run_in_threadpool(_answer, asked)
+    return await in_lane(("search", asked.workspace, asked.agent), lambda: _answer(asked))
 
 
+@patience.live()
 def _answer(asked: SearchRequest) -> Response:
     answer = live_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool)
     return JSONResponse(answer.result().to_json())
 
 
-def _health(request: Request) -> Response:
-    workspace = open_workspace(request.query_params.get("workspace"))
-    agent = request.query_params.get("agent")
-    warming = warm_up(workspace, workspace.agents.named(agent).name if agent else "")
-    state = "failed" if warming.failure else warming.stage if warming.busy else "ready"
+async def _health(request: Request) -> Response:
+    workspace, agent = request.query_params.get("workspace"), request.query_params.get("agent")
+    try:
+        state = await in_lane(("health", workspace, agent), lambda: _state(workspace, agent))
+    except UnavailableError as error:
+        return JSONResponse({"ready": False, "model": "failed", "error": "unavailable", "message": str(error)}, 503)
     return JSONResponse({"ready": state == "ready", "model": state}, 200 if state == "ready" else 503)
+
+
+@patience.live()
+def _state(workspace_name: str | None, agent: str | None) -> str:
+    workspace = open_workspace(workspace_name)
+    warming = warm_up(workspace, workspace.agents.named(agent).name if agent else "")
+    if warming.busy:
+        return warming.stage
+    warming.check()
+    return "ready"
 
 
 def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, RetrievalError):
-        return json_error({NotFoundError: 404, UnavailableError: 503}.get(type(error), 400), error.message)
+        status = 404 if isinstance(error, NotFoundError) else 503 if isinstance(error, UnavailableError) else 400
+        return json_error(status, error.message)
     if isinstance(error, HTTPException):
         return json_error(error.status_code, message("api.no_route"), error.headers)
     return json_error(500, message("api.unexpected"))

@@ -1,17 +1,18 @@
-"""Connections and transactions, for an SQLite file or a PostgreSQL schema."""
+"""Connections and transactions, and the SQLite file that a workspace usually is."""
 
 import json
+import shutil
+import sqlite3
 import threading
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy import URL, Connection, StaticPool, create_engine, event
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from retrieval.errors import RetrievalError, UnavailableError
 
@@ -23,7 +24,7 @@ _SQLITE_FAULTS = {
     "SQLITE_CANTOPEN": "storage.read_only",
     "SQLITE_BUSY": "storage.busy",
 }
-_to_json = partial(json.dumps, ensure_ascii=False)
+to_json = partial(json.dumps, ensure_ascii=False)
 
 
 def in_parts(values: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -35,6 +36,7 @@ class Database:
     """A transaction opened inside another on the same thread joins it."""
 
     place: str
+    schema: str | None = None
     _engine: Any
 
     def __init__(self) -> None:
@@ -59,6 +61,20 @@ class Database:
         """Give back the space of what was deleted, and leave no trace of it. Not inside a transaction."""
         raise NotImplementedError
 
+    def before_upgrade(self, backup: str | None) -> None:
+        """`backup` names the copy to keep, of a catalog that is not new."""
+
+    def prepare_migration(self, connection: Connection) -> None:
+        """Inside the transaction that migrates."""
+
+    def destroy(self) -> None:
+        """Remove the catalog, or what there is of it, for good."""
+        raise NotImplementedError
+
+    def _connect(self) -> Connection:
+        connection: Connection = self._engine.connect()
+        return connection
+
     def _begin(self, connection: Connection, *, writing: bool, durable: bool) -> None:
         raise NotImplementedError
 
@@ -68,7 +84,7 @@ class Database:
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as connection:
+            with self._connect() as connection:
                 yield connection
         except IntegrityError as error:
             raise RetrievalError("storage.changed_meanwhile") from error
@@ -100,7 +116,7 @@ class SqliteDatabase(Database):
             URL.create("sqlite", database=str(file)),
             # The driver's own transactions start too late to cover reads and schema changes.
             connect_args={"isolation_level": None, "timeout": 30},
-            json_serializer=_to_json,
+            json_serializer=to_json,
             max_overflow=-1,
         )
         event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys=ON"))
@@ -114,6 +130,15 @@ class SqliteDatabase(Database):
         with self._connection() as connection:
             connection.exec_driver_sql("VACUUM")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def before_upgrade(self, backup: str | None) -> None:
+        if backup:
+            self.copy_to(self.file.with_name(backup))
+        self.share()
+
+    def destroy(self) -> None:
+        self.close()
+        shutil.rmtree(self.file.parent, ignore_errors=True)
 
     def copy_to(self, file: Path) -> None:
         with self._connection() as connection:
@@ -151,52 +176,39 @@ class SqliteDatabase(Database):
             raise UnavailableError("storage.read_only", place=self.place, detail=error.strerror) from error
 
 
-class PostgresDatabase(Database):
-    def __init__(self, url: str, schema: str) -> None:
-        super().__init__()
-        try:
-            address = make_url(url)
-        except (ArgumentError, ValueError) as error:
-            raise RetrievalError("storage.not_postgres") from error
-        if not address.drivername.startswith("postgres"):
-            raise RetrievalError("storage.not_postgres")
-        self.schema = schema
-        self.place = f"{address.host or 'localhost'}/{address.database}"
+class ScratchDatabase(SqliteDatabase):
+    """A private copy. SQLite keeps it in a file with no name, which even a killed process does not leave behind."""
+
+    def __init__(self, content: bytes = b"") -> None:
+        Database.__init__(self)
+        self.place = FILE_NAME
+        self._driver = sqlite3.connect("", isolation_level=None)
+        self._driver.execute("PRAGMA foreign_keys=ON")
         self._engine = create_engine(
-            address.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 10, "options": f"-c search_path={schema}"},
-            json_serializer=_to_json,
-            pool_pre_ping=True,
+            "sqlite://", creator=lambda: self._driver, poolclass=StaticPool, json_serializer=to_json
         )
+        if content:
+            with self._driver_faults(), closing(sqlite3.connect(":memory:")) as given:
+                # Bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
+                given.deserialize(b"".join([content[:18], b"\1\1", memoryview(content)[20:]]))
+                given.backup(self._driver)
+
+    def content(self) -> bytes:
+        self.compact()
+        with self._driver_faults():
+            return self._driver.serialize()
+
+    def lease(self, name: str, wait: float) -> Any:
+        return nullcontext(enter_result=True)
+
+    def before_upgrade(self, backup: str | None) -> None:
+        """The original stays as it is."""
 
     @contextmanager
-    def lease(self, name: str, wait: float) -> Iterator[bool]:
-        with self._connection() as connection:
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(1, round(wait * 1000))}")
-            held = True
-            try:
-                connection.execute(select(func.pg_advisory_xact_lock(self._lock_number(name))))
-            except DBAPIError as error:
-                if getattr(error.orig, "sqlstate", None) != "55P03":  # lock_not_available
-                    raise
-                held = False
-            yield held
-
-    def compact(self) -> None:
-        with self._connection() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            tables = inspect(connection).get_table_names(self.schema)
-            connection.exec_driver_sql("VACUUM " + ", ".join(f'"{self.schema}"."{table}"' for table in tables))
-
-    def _lock_number(self, name: str) -> int:
-        return zlib.crc32(f"{self.schema}/{name}".encode()) >> 1
-
-    def _begin(self, connection: Connection, *, writing: bool, durable: bool) -> None:
-        if writing:
-            connection.execute(select(func.pg_advisory_xact_lock(self._lock_number("write"))))
-        else:
-            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-
-    def _explain(self, error: DBAPIError) -> RetrievalError:
-        key = "storage.server_refused" if isinstance(error, ProgrammingError) else "storage.server_down"
-        return UnavailableError(key, place=self.place, detail=str(error.orig).partition("\n")[0])
+    def _driver_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise self._explain(DBAPIError(None, None, error)) from error
+        except (MemoryError, OverflowError) as error:
+            raise RetrievalError("storage.too_large") from error

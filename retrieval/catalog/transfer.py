@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete, insert, select, update
 
 from retrieval.catalog import schema
-from retrieval.catalog.database import Database, SqliteDatabase
+from retrieval.catalog.database import Database, ScratchDatabase
 from retrieval.catalog.upgrade import upgrade
-from retrieval.errors import RetrievalError, UnavailableError
+from retrieval.errors import RetrievalError
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -18,8 +16,7 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 def to_file(database: Database) -> bytes:
     with _scratch(b"") as copy:
         _copy(database, copy)
-        copy.copy_to(packed := copy.file.with_name("packed"))
-        return packed.read_bytes()
+        return copy.content()
 
 
 def from_file(content: bytes, database: Database) -> None:
@@ -34,13 +31,8 @@ def from_file(content: bytes, database: Database) -> None:
 
 
 @contextmanager
-def _scratch(content: bytes) -> Iterator[SqliteDatabase]:
-    with TemporaryDirectory() as folder, closing(SqliteDatabase(Path(folder) / "copy")) as database:
-        database.place = "workspace.sqlite"
-        try:
-            database.file.write_bytes(content)
-        except OSError as error:
-            raise UnavailableError("storage.full", place=folder, detail=error.strerror) from error
+def _scratch(content: bytes) -> Iterator[ScratchDatabase]:
+    with closing(ScratchDatabase(content)) as database:
         upgrade(database)
         yield database
 

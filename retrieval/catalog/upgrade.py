@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from sqlalchemy import inspect
-from sqlalchemy.schema import CreateSchema
+from sqlalchemy import column, inspect, select, table
 
-from retrieval.catalog.database import Database, PostgresDatabase, SqliteDatabase
+from retrieval.catalog.database import Database
 from retrieval.catalog.records import now
 from retrieval.errors import UnavailableError
 
@@ -16,11 +15,11 @@ BACKUP_PREFIX = "backup-format-"
 def stored_format(database: Database) -> str | None:
     """None for a database that is still empty."""
     with database.read() as connection:
-        tables = inspect(connection).get_table_names()
+        tables = inspect(connection).get_table_names(database.schema)
         if not tables:
             return None
         if "alembic_version" in tables:
-            found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+            found = connection.scalar(select(table("alembic_version", column("version_num"), schema=database.schema)))
             if found:
                 return str(found)
     raise UnavailableError("storage.foreign", place=database.place)
@@ -38,11 +37,8 @@ def upgrade(database: Database, migrations: Path = MIGRATIONS) -> bool:
             return False
         if found is not None and found not in known:
             raise UnavailableError("storage.newer", place=database.place, found=found)
-        if isinstance(database, SqliteDatabase):
-            if found is not None:
-                stamp = now()[:19].replace(":", "")
-                database.copy_to(database.file.with_name(f"{BACKUP_PREFIX}{found}-{stamp}.sqlite"))
-            database.share()
+        stamp = now()[:19].replace(":", "")
+        database.before_upgrade(found and f"{BACKUP_PREFIX}{found}-{stamp}.sqlite")
         _migrate(database, migrations)
     return found is None
 
@@ -54,7 +50,6 @@ def _migrate(database: Database, migrations: Path) -> None:
     config = Config()
     config.set_main_option("script_location", str(migrations).replace("%", "%%"))
     with database.write() as connection:
-        if isinstance(database, PostgresDatabase):
-            connection.execute(CreateSchema(database.schema, if_not_exists=True))
+        database.prepare_migration(connection)
         config.attributes["connection"] = connection
         command.upgrade(config, "head")

@@ -1,7 +1,10 @@
 """The entry point: every command, and one line on stderr for every error."""
 
+import errno
 import io
+import os
 import sys
+from typing import NoReturn, TextIO
 
 import click
 
@@ -22,11 +25,31 @@ for module in (workspaces, specs, agents, endpoints, searching, databases):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under PYTHONUNBUFFERED, what a full disk does not take would be dropped in silence.
+        sys.stdout = open(raw.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would refuse Arabic.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         cli(arguments, prog_name="retrieval")
     except RetrievalError as error:
+        _fail(error)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+            raise
+        _discard(sys.stdout)
+        _fail(RetrievalError("input.unwritable_file", file=error.filename or "stdout", detail=error.strerror))
+
+
+def _fail(error: RetrievalError) -> NoReturn:
+    try:
         click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+    except OSError:
+        _discard(sys.stderr)
+    sys.exit(2)
+
+
+def _discard(stream: TextIO) -> None:
+    """Python would try to write the rest as it exits, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

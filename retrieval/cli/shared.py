@@ -1,11 +1,14 @@
 """What the commands have in common."""
 
 import json
+import os
+import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import click
 
@@ -61,10 +64,29 @@ def read_file(file: Path, limit: int = -1) -> bytes:
 
 
 def write_file(file: Path, content: bytes) -> None:
+    """Whole or not at all: a failure leaves what was there before."""
     try:
-        file.write_bytes(content)
+        if file.exists() and (not file.is_file() or file.parent in (Path("/dev"), Path("/dev/fd"))):
+            file.write_bytes(content)  # A pipe or a device, such as /dev/stdout, cannot be replaced.
+        else:
+            _replace(Path(os.path.realpath(file)), content)
     except OSError as error:
         raise RetrievalError("input.unwritable_file", file=str(file), detail=error.strerror) from error
+
+
+def _replace(file: Path, content: bytes) -> None:
+    partial = file.with_name(f".retrieval-{uuid4().hex[:8]}.part")
+    try:
+        with partial.open("xb") as stream:
+            if file.exists():
+                file.open("ab").close()  # A file that is read-only, or open in Excel, is refused as such.
+                shutil.copymode(file, partial)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager

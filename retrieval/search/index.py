@@ -1,7 +1,5 @@
 """Chroma, which supplies the candidates. It is derived: a collection is refilled whenever it differs."""
 
-import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,13 +9,14 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from retrieval import patience
 from retrieval.errors import UnavailableError
 from retrieval.search.scoring import Matrix
 from retrieval.search.snapshot import Snapshot
+from retrieval.settings import ChromaServer
 
-_BATCH = 2_000
+_BATCH = 500  # Well inside the deadline.
 _GRAPH = {"hnsw": {"space": "cosine", "ef_search": 200, "ef_construction": 200, "max_neighbors": 24}}
-_opening = threading.Lock()  # Chroma raises when two threads open their first client at once.
 
 
 @dataclass
@@ -27,39 +26,46 @@ class _Held:
     collection: Any = None
     stamp: str | None = None
     fingerprints: dict[str, str] = field(default_factory=dict)
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    turns: patience.Turns = field(default_factory=patience.Turns)
 
 
 class Index:
-    def __init__(self, url: str | None) -> None:
-        self._url = url
+    def __init__(self, server: ChromaServer | None) -> None:
+        self._server = server
+        self._opening = patience.Turns()  # Chroma raises when two threads open their first client at once.
         self._client: Any = None
-        self._held: dict[str, _Held] = defaultdict(_Held)
+        self._held: dict[str, _Held] = {}
 
     def nearest(self, snapshot: Snapshot, queries: Matrix, count: int) -> set[str]:
         """The keys that are among the `count` nearest to any of the queries."""
-        held = self._held[snapshot.collection]
-        with held.lock, self._outage(held):
-            if held.collection is None or self._url:
+        held = self._held.setdefault(snapshot.collection, _Held())
+        with held.turns.take(), self._outage(held):
+            if held.collection is None or self._server:
                 held.collection = self._connect().get_or_create_collection(
                     snapshot.collection, configuration=_GRAPH, embedding_function=None
                 )
             if self._stamp(held.collection) != snapshot.stamp:
                 self._fill(held, snapshot)
             answer = held.collection.query(query_embeddings=queries, n_results=count, include=[])
-            if self._url and self._stamp(self._connect().get_collection(snapshot.collection)) != snapshot.stamp:
+            if self._server and self._stamp(self._connect().get_collection(snapshot.collection)) != snapshot.stamp:
                 return set(snapshot.positions)  # Another process was refilling it: score everything.
         return {key for keys in answer["ids"] for key in keys}
 
     def forget(self, prefix: str) -> None:
         """The collections whose name starts so. Those of a tool start with its id."""
-        if self._client is None and not self._url:
+        if self._client is None and not self._server:
             return
         with self._outage(_Held()):
             for collection in self._connect().list_collections():
                 if collection.name.startswith(prefix):
                     self._client.delete_collection(collection.name)
                     self._held.pop(collection.name, None)
+
+    def check(self) -> None:
+        """Raises while the server is out of reach."""
+        if self._server:
+            with self._outage(_Held()):
+                self._connect().count_collections()
 
     @staticmethod
     def _stamp(collection: Any) -> str | None:
@@ -69,7 +75,7 @@ class Index:
     def _fill(self, held: _Held, snapshot: Snapshot) -> None:
         """Changed in place: deleting a collection does not give its memory back."""
         collection = held.collection
-        if self._url or held.stamp is None:
+        if self._server or held.stamp is None:
             stored = collection.get(include=["metadatas"])
             held.fingerprints = {k: m["fingerprint"] for k, m in zip(stored["ids"], stored["metadatas"], strict=True)}
         held.stamp = None
@@ -89,28 +95,44 @@ class Index:
         held.stamp, held.fingerprints = snapshot.stamp, snapshot.fingerprints
 
     def _connect(self) -> Any:
-        with _opening:
+        with self._opening.take(), self._outage(_Held()):
             if self._client is None:
-                import chromadb
-
-                settings = chromadb.config.Settings(anonymized_telemetry=False)
-                if self._url:
-                    self._client = chromadb.HttpClient(host=self._url, settings=settings)
-                else:
-                    self._client = chromadb.EphemeralClient(settings)
+                self._client = _client_of(self._server)
             return self._client
 
     @contextmanager
     def _outage(self, held: _Held) -> Iterator[None]:
         try:
             yield
+        except UnavailableError:
+            raise
         except Exception as error:  # Chroma's client raises bare Exception and ValueError for these.
             held.collection = held.stamp = None
-            place = urlsplit(self._url).netloc.rpartition("@")[2] if self._url else "memory"
-            raise UnavailableError("search.chroma_down", place=place, detail=str(error)[:200]) from error
+            place, detail = "memory", str(error) or "timed out"
+            if server := self._server:
+                place = urlsplit(server.url).netloc.rpartition("@")[2]
+                detail = detail.replace(server.token, "…") if server.token else detail
+            raise UnavailableError("search.chroma_down", place=place, detail=detail[:200]) from error
+
+
+def _client_of(server: ChromaServer | None) -> Any:
+    import chromadb
+
+    # Built without Chroma's own CHROMA_* variables and .env file, which are meant for another program.
+    settings = chromadb.config.Settings.model_construct(anonymized_telemetry=False)
+    if server is None:
+        return chromadb.EphemeralClient(settings)
+    # Chroma Cloud reads the first header, and a proxy before a server of one's own usually the second.
+    headers = {"X-Chroma-Token": server.token, "Authorization": f"Bearer {server.token}"} if server.token else None
+    options: dict[str, Any] = {"headers": headers, "tenant": server.tenant, "database": server.database}
+    client: Any = patience.within(
+        patience.LIVE_SECONDS, lambda: chromadb.HttpClient(server.url, settings=settings, **options)
+    )
+    client._server._session.timeout = patience.LIVE_SECONDS  # It has no setting for this, and would wait for ever.
+    return client
 
 
 @cache
-def index_at(url: str | None) -> Index:
+def index_at(server: ChromaServer | None) -> Index:
     """Shared by the whole process, as Chroma's in-memory client is."""
-    return Index(url)
+    return Index(server)

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 import socket
 from ipaddress import ip_address
 from typing import Literal
@@ -12,6 +13,10 @@ from itsdangerous import TimestampSigner
 from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
+
+from retrieval import patience
+from retrieval.catalog.sessions import Sessions
+from retrieval.services.workspaces import open_workspace
 
 SESSION_SECONDS = 14 * 24 * 3600
 PAUSE_SECONDS = 15
@@ -47,11 +52,28 @@ class Owner:
         self._wrong.hit(_IN_ALL)
         return "wrong"
 
+    @patience.live()
     def new_session(self) -> str:
-        return self._signer.sign("owner").decode()
+        cookie = self._signer.sign(secrets.token_urlsafe()).decode()
+        _sessions().begin(cookie, SESSION_SECONDS)
+        return cookie
 
-    def has_session(self, cookie: str) -> bool:
+    def signed(self, cookie: str) -> bool:
+        """Whether it was ever issued under this password. That needs no catalog."""
         return self._signer.validate(cookie, max_age=SESSION_SECONDS)
+
+    @patience.live()
+    def has_session(self, cookie: str) -> bool:
+        return self.signed(cookie) and _sessions().holds(cookie)
+
+    @patience.live()
+    def end_session(self, cookie: str) -> None:
+        if self.signed(cookie):
+            _sessions().end(cookie)
+
+
+def _sessions() -> Sessions:
+    return Sessions(open_workspace().database)
 
 
 def guest_addresses(page_url: str, listening_on: str) -> list[str]:

@@ -1,18 +1,25 @@
 """Loading an agent's model in the background, so that the page need not wait for it."""
 
 import threading
+import time
+from copy import copy
 
+from retrieval import patience
 from retrieval.catalog import names
 from retrieval.catalog.records import Agent, ModelChoice
 from retrieval.errors import RetrievalError
 from retrieval.services.agents import default_model
 from retrieval.services.workspaces import Workspace
 
+RETRY_SECONDS = 5
+
 
 class WarmUp:
     def __init__(self, workspace: Workspace, model: ModelChoice, agent: Agent | None) -> None:
         self._encoder = workspace.searcher.scorer_of(agent).embedder.encoder
         self._failure: RetrievalError | None = None
+        self._workspace, self._model = workspace, model
+        self._ended_at = 0.0
         self._thread = threading.Thread(target=self._run, args=(workspace, model, agent), name="warm-up", daemon=True)
         self._thread.start()
 
@@ -29,6 +36,19 @@ class WarmUp:
         """Only while it still holds: every search tries the model again."""
         return self._failure if self._encoder.state == "failed" else None
 
+    @property
+    def is_due_again(self) -> bool:
+        return not self.busy and self._encoder.state != "ready" and time.monotonic() - self._ended_at >= RETRY_SECONDS
+
+    @patience.live()
+    def check(self) -> None:
+        """Raises what a search would meet now. An endpoint is sent one word."""
+        if failure := self.failure:
+            raise copy(failure)
+        self._workspace.index.check()
+        if self._model.url:
+            self._encoder.encode(["hello"], "query")
+
     def _run(self, workspace: Workspace, model: ModelChoice, agent: Agent | None) -> None:
         try:
             self._encoder.load()
@@ -36,6 +56,8 @@ class WarmUp:
                 workspace.searcher.rank(workspace.searcher.scope(agent.name), ["hello"], keep=False)
         except RetrievalError as error:
             self._failure = error
+        finally:
+            self._ended_at = time.monotonic()
 
 
 _started: dict[tuple[Workspace, ModelChoice], WarmUp] = {}
@@ -43,11 +65,11 @@ _lock = threading.Lock()
 
 
 def warm_up(workspace: Workspace, agent_name: str = "") -> WarmUp:
-    """For the named agent, or else the first. It starts once for each workspace and model."""
+    """For the named agent, or else the first. It starts once for each model, and again after a failure."""
     agents = workspace.agents.all()
     agent = names.find(agent_name, agents) or next(iter(agents), None)
     model = agent.model if agent else default_model()
     with _lock:
-        if (workspace, model) not in _started:
+        if (workspace, model) not in _started or _started[workspace, model].is_due_again:
             _started[workspace, model] = WarmUp(workspace, model, agent)
         return _started[workspace, model]

@@ -1,19 +1,19 @@
 """Opening workspaces: the main one, and the named ones that it lists."""
 
-import shutil
-import threading
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, insert, select
-from sqlalchemy.schema import DropSchema
+from sqlalchemy import delete, insert, select, update
 
 from retrieval import settings
 from retrieval.catalog import names, transfer
-from retrieval.catalog.database import FILE_NAME, Database, PostgresDatabase, SqliteDatabase
+from retrieval.catalog.database import FILE_NAME, Database, SqliteDatabase
 from retrieval.catalog.records import new_id
 from retrieval.catalog.schema import workspaces
 from retrieval.catalog.store import Catalog
+from retrieval.errors import RetrievalError
+from retrieval.patience import Turns
 from retrieval.search.encoder import Encoders
 from retrieval.search.index import index_at
 from retrieval.search.searcher import Searcher
@@ -22,9 +22,10 @@ from retrieval.search.searcher import Searcher
 class Workspace(Catalog):
     """A catalog with its search."""
 
-    def __init__(self, database: Database, encoders: Encoders, chroma_url: str | None = None) -> None:
+    def __init__(self, database: Database, encoders: Encoders, chroma: settings.ChromaServer | None = None) -> None:
         super().__init__(database)
-        self.searcher = Searcher(self, encoders, index_at(chroma_url))
+        self.index = index_at(chroma)
+        self.searcher = Searcher(self, encoders, self.index)
         self.settle_jobs()
 
 
@@ -35,7 +36,9 @@ class Listing(NamedTuple):
 
 ENCODERS = Encoders()  # Given to every workspace that is opened here, so that a model is in memory once.
 _opened: dict[tuple[object, ...], Workspace] = {}
-_lock = threading.Lock()
+_opening: dict[tuple[object, ...], Turns] = {}
+# While a workspace is being filled or removed, its name is its id. That hides it, and marks what a kill left.
+_UNFINISHED = workspaces.c.name == workspaces.c.id
 
 
 def open_workspace(name: str | None = None, folder: Path | None = None) -> Workspace:
@@ -47,7 +50,7 @@ def open_workspace(name: str | None = None, folder: Path | None = None) -> Works
 
 def named_workspaces(folder: Path | None = None) -> list[Listing]:
     with _open("", folder).database.read() as connection:
-        return names.by_name(Listing(*row) for row in connection.execute(select(workspaces)))
+        return names.by_name(Listing(*row) for row in connection.execute(select(workspaces).where(~_UNFINISHED)))
 
 
 def create_workspace(name: str) -> str:
@@ -63,40 +66,70 @@ def open_from_file(content: bytes, name: str | None) -> str | None:
     if not name:
         transfer.from_file(content, open_workspace().database)
         return None
-    name = create_workspace(name)
+    main, own_id = _open("").database, new_id()
+    names.free_name(name, named_workspaces())
     try:
-        transfer.from_file(content, open_workspace(name).database)
-    except BaseException:
-        delete_workspace(name)
-        raise
+        with main.lease(f"workspace-{own_id}", wait=10):
+            with main.write() as connection:
+                connection.execute(insert(workspaces).values(id=own_id, name=own_id))
+            with closing(_database(own_id)) as database:
+                transfer.from_file(content, Catalog(database).database)
+            with main.write() as connection:
+                name = names.free_name(name, named_workspaces())
+                connection.execute(update(workspaces).filter_by(id=own_id).values(name=name))
+    finally:
+        with suppress(RetrievalError):
+            _remove_unfinished(main)
     return name
 
 
 def delete_workspace(name: str) -> None:
     listing = names.require(name, named_workspaces(), "input.unknown_workspace")
-    workspace = _open(listing.id)
+    main, workspace = _open("").database, _open(listing.id)
     for tool in workspace.tools.all():
         workspace.searcher.forget(tool)
     workspace.searcher.release_unused([])
-    with _open("").database.write() as connection:
-        connection.execute(delete(workspaces).filter_by(id=listing.id))
-        if isinstance(workspace.database, PostgresDatabase):
-            connection.execute(DropSchema(workspace.database.schema, cascade=True))
+    with main.write() as connection:
+        connection.execute(update(workspaces).filter_by(id=listing.id).values(name=listing.id))
     workspace.database.close()
-    if isinstance(workspace.database, SqliteDatabase):
-        shutil.rmtree(workspace.database.file.parent, ignore_errors=True)
+    _remove_unfinished(main)
+
+
+def _remove_unfinished(main: Database, folder: Path | None = None) -> None:
+    """Those that no living process is filling."""
+
+    def unfinished() -> list[str]:
+        with main.read() as connection:
+            return list(connection.scalars(select(workspaces.c.id).where(_UNFINISHED)))
+
+    for own_id in unfinished():
+        with main.lease(f"workspace-{own_id}", wait=0) as abandoned:
+            if abandoned and own_id in unfinished():  # It may have been finished a moment ago.
+                _database(own_id, folder).destroy()
+                with main.write() as connection:
+                    connection.execute(delete(workspaces).filter_by(id=own_id))
+
+
+def _home(folder: Path | None) -> str | Path:
+    """PostgreSQL's address, or else the main workspace's folder."""
+    return (None if folder else settings.database_url()) or (folder or settings.workspace_folder()).absolute()
+
+
+def _database(workspace_id: str, folder: Path | None = None) -> Database:
+    if isinstance(home := _home(folder), Path):
+        return SqliteDatabase((home / "workspaces" / workspace_id if workspace_id else home) / FILE_NAME)
+    from retrieval.catalog.postgres import PostgresDatabase  # Late, as its driver is slow to import.
+
+    return PostgresDatabase(home, f"retrieval_{workspace_id or 'main'}")
 
 
 def _open(workspace_id: str, folder: Path | None = None) -> Workspace:
-    url, chroma_url = (None if folder else settings.database_url()), settings.chroma_url()
-    home = (folder or settings.workspace_folder()).absolute()
-    key = (url or home, chroma_url, workspace_id)
-    with _lock:
+    chroma = settings.chroma_server()
+    key = (_home(folder), chroma, workspace_id)
+    with _opening.setdefault(key, Turns()).take():
         if key not in _opened:
-            database: Database
-            if url:
-                database = PostgresDatabase(url, f"retrieval_{workspace_id or 'main'}")
-            else:
-                database = SqliteDatabase((home / "workspaces" / workspace_id if workspace_id else home) / FILE_NAME)
-            _opened[key] = Workspace(database, ENCODERS, chroma_url)
+            _opened[key] = Workspace(_database(workspace_id, folder), ENCODERS, chroma)
+            if not workspace_id:
+                with suppress(RetrievalError):  # A catalog that cannot be written can still be read.
+                    _remove_unfinished(_opened[key].database, folder)
         return _opened[key]

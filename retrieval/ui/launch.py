@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
+from streamlit import config
 from streamlit.web import cli
 
 from retrieval.errors import RetrievalError
@@ -24,8 +25,15 @@ def _open_main_workspace() -> None:
         add_sample(workspace)
 
 
+def _refuse_base_path() -> None:
+    """The API, the fonts, the sign-in and guests' links all lie at the root."""
+    if st.get_option("server.baseUrlPath").strip("/"):
+        raise RetrievalError("serve.base_path")
+
+
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    _refuse_base_path()
     with suppress(RetrievalError):  # Every page then says what is wrong.
         _open_main_workspace()
         warm_up(open_workspace())
@@ -50,9 +58,16 @@ def launch(host: str, port: int | None, *, open_browser: bool) -> None:
     port = _free_port(host, port)
     _open_main_workspace()
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    print(f"Retrieval Test is at http://{name}:{port} (Ctrl+C stops it)", flush=True)
-    if open_browser and sys.stdout.isatty():
-        threading.Timer(2, webbrowser.open, [f"http://{name}:{port}"]).start()
+
+    def announce() -> None:
+        stop_listening()
+        _refuse_base_path()
+        print(f"Retrieval Test is at http://{name}:{port} (Ctrl+C stops it)", flush=True)
+        if open_browser and sys.stdout.isatty():
+            threading.Timer(2, webbrowser.open, [f"http://{name}:{port}"]).start()
+
+    # Only then have Streamlit's files and variables all been read.
+    stop_listening = config.on_config_parsed(announce, force_connect=True)
     # Streamlit's own welcome would ask an outside host for this machine's public address.
     options = {"server.address": host, "server.port": port, "server.headless": True, "logger.hideWelcomeMessage": True}
     cli.main(["run", str(APP_FOLDER / "app.py"), *(f"--{name}={value}" for name, value in options.items())])

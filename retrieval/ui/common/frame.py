@@ -44,6 +44,7 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
                 st.page_link(pages[name], icon=f":material/{icon}:", query_params=place.link(), width="stretch")
         if settings.owner_password():
             localise.show("sign_out")
+            st.html(_HERE / "signed_in.html", unsafe_allow_javascript=True)
     # Always drawn, so that a message coming or going does not rebuild the page beneath it.
     status = st.container(key="model-status")
     status.html(_SINGLE_CLICK, unsafe_allow_javascript=True)
