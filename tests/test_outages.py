@@ -39,7 +39,7 @@ def api():
 def endpoint(workspace, encoders, monkeypatch):
     """The courier's. It hangs while `answering` is clear."""
     state = SimpleNamespace(answering=threading.Event(), status=200)
-    monkeypatch.setattr(encoders, "_make", lambda model: real_encoder(model) if model.url else WordCounter())
+    monkeypatch.setattr(encoders, "_make", lambda own: real_encoder(own) if own.model.url else WordCounter())
 
     def respond(request):
         texts = json.loads(request.rfile.read(int(request.headers["Content-Length"])))["input"]
@@ -59,8 +59,11 @@ def failure(answer):
 
 
 def test_a_hung_endpoint_troubles_only_its_own_agent(endpoint, api, monkeypatch):
-    monkeypatch.setattr(patience, "LIVE_SECONDS", 5)
-    assert api.search().status_code == 200
+    endpoint.answering.set()
+    wait_until(lambda: api.search().status_code == api.health("courier").status_code == 200)
+    endpoint.answering.clear()
+    endpoint.requests.clear()
+    monkeypatch.setattr(patience, "LIVE_SECONDS", 6)
     with ThreadPoolExecutor(45) as pool:
         stuck = [pool.submit(api.search, "courier") for _ in range(45)]
         wait_until(lambda: endpoint.requests)

@@ -8,6 +8,7 @@ from retrieval import patience
 from retrieval.catalog import names
 from retrieval.catalog.records import Agent, ModelChoice
 from retrieval.errors import RetrievalError
+from retrieval.search.encoder import Encoder
 from retrieval.services.agents import default_model
 from retrieval.services.workspaces import Workspace
 
@@ -60,7 +61,7 @@ class WarmUp:
             self._ended_at = time.monotonic()
 
 
-_started: dict[tuple[Workspace, ModelChoice], WarmUp] = {}
+_started: dict[tuple[Workspace, Encoder], WarmUp] = {}
 _lock = threading.Lock()
 
 
@@ -69,7 +70,8 @@ def warm_up(workspace: Workspace, agent_name: str = "") -> WarmUp:
     agents = workspace.agents.all()
     agent = names.find(agent_name, agents) or next(iter(agents), None)
     model = agent.model if agent else default_model()
+    key = (workspace, workspace.searcher.scorer_of(agent).embedder.encoder)
     with _lock:
-        if (workspace, model) not in _started or _started[workspace, model].is_due_again:
-            _started[workspace, model] = WarmUp(workspace, model, agent)
-        return _started[workspace, model]
+        if key not in _started or _started[key].is_due_again:
+            _started[key] = WarmUp(workspace, model, agent)
+        return _started[key]
