@@ -1,10 +1,13 @@
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import click
 import pytest
 
 from retrieval.cli.main import cli as root
+from retrieval.cli.main import main
 from tests.support import CANCEL, ROOT, SEAT, spec_of
 
 TABLE = f"phrase,expected\nCancel my booking,{CANCEL}\nChange my seat,changeSeat | getSeatMap\nI want a meal,checkIn\nwho painted the Mona Lisa,none\n"
@@ -115,3 +118,11 @@ def test_every_command_and_option_is_documented():
         line = next((line for line in lines if line.startswith((f"| `{name} ", f"| `{name}`"))), "")
         options = [option for parameter in command.params for option in parameter.opts if option.startswith("--")]
         assert line and [option for option in options if option not in line and option != "--json"] == [], name
+
+
+def test_a_phrase_is_not_expanded_on_windows(workspace, monkeypatch, capsys):
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["retrieval", "test", "$PATH", "--agent", "airline", "--json"])
+    with pytest.raises(SystemExit):
+        main()
+    assert '"$PATH"' in capsys.readouterr().out

@@ -240,3 +240,20 @@ def test_an_approved_question_stays_as_approved_and_its_new_form_waits(workspace
     assert (now.state, now.wording.examples, "created_at" in now.facts.sql) == ("on", ("who came by",), True)
     assert forms[latest.key].key not in items()
     assert items()["QUESTION visits.one"] == approved["QUESTION visits.one"]
+
+
+def test_partitions_are_part_of_their_table(postgres_url):
+    script = """
+    CREATE TABLE trips (id INTEGER PRIMARY KEY) PARTITION BY RANGE (id); CREATE SCHEMA old;
+    CREATE TABLE old.trips_1 PARTITION OF trips FOR VALUES FROM (0) TO (10);
+    CREATE TABLE trips_2 PARTITION OF trips DEFAULT; CREATE TABLE stops (trip_id INTEGER REFERENCES trips)"""
+    execute(postgres_url, script)
+    tables = reader.read_schema(postgres_url, "")
+    assert [(table.full_name, len(table.relations)) for table in tables] == [("stops", 1), ("trips", 0)]
+
+
+def test_an_sqlite_address_may_be_absolute_with_three_slashes_or_relative(tmp_path, monkeypatch):
+    execute(address := f"sqlite:///{tmp_path}/shop.db", SCHEMA)
+    monkeypatch.chdir(tmp_path)
+    forms = (f"sqlite://{tmp_path}/shop.db", address, "sqlite:///shop.db", "shop.db")
+    assert set(map(reader.checked_address, forms)) == {address}

@@ -73,8 +73,10 @@ def test_awkward_specs(cli, path, expected):
         lambda text: text.replace("put", "PUT").replace("summary", "Summary").replace("paths", "Paths").encode(),
         lambda text: text.replace("}}}}", "},}}}").encode(),
         lambda text: zipped({"api/spec.txt": text, "__MACOSX/api/._spec.txt": b"\0\xff"}),
+        lambda text: f"```\n{text}\n```\n".encode(),
+        lambda text: f"Here is the spec:\n```yaml\n{text}\n```\nAnything else?".encode(),
     ],
-    ids=["mark", "utf-16", "crlf", "cr", "blank-lines", "case", "trailing-comma", "zip"],
+    ids=["mark", "utf-16", "crlf", "cr", "blank-lines", "case", "trailing-comma", "zip", "fence", "chat"],
 )
 def test_the_way_a_file_is_saved_changes_nothing(text, save):
     assert texts(spec_from_bytes(save(text))) == {"PUT /seats": ("تغيير المقعد 💺", "One.\nTwo.")}
@@ -89,6 +91,28 @@ def test_a_legacy_encoding_is_refused_with_advice():
 def test_a_comment_before_json_is_named_as_the_cause(comment):
     with pytest.raises(RetrievalError, match="starts with a comment"):
         spec_from_bytes(comment + b'{"openapi": "3.1.0", "paths": {"/a": {"get": {}}}}')
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (YAML.replace("  /seats", "\t/seats"), "Line 3 is indented with a tab"),
+        ("```yaml\n" + YAML.replace("      desc", "\t\tdesc") + "```", "Line 7 is indented with a tab"),
+        (YAML.replace("openapi: ", "openapi:\xa0"), "Line 1 has a no-break space"),
+        (YAML.replace("summary: ", "summary:\xa0"), "Line 5 has a no-break space"),
+        (YAML.replace("description: ", "description:\xa0"), "Line 6 has a no-break space"),
+        (YAML.replace("  ", "\xa0\xa0"), "Line 3 has a no-break space"),
+        (json.dumps(json.loads(JSON), indent="\xa0"), "Line 2 has a no-break space"),
+    ],
+)
+def test_a_space_that_is_none_is_named_with_its_line(text, cause):
+    with pytest.raises(RetrievalError, match=cause):
+        spec_from_bytes(text.encode())
+
+
+def test_a_no_break_space_within_text_is_text():
+    spec = spec_from_bytes(YAML.replace("Two.", "\xa0Note:\xa0two").encode())
+    assert spec.items[0].imported.description == "One.\n\xa0Note:\xa0two"
 
 
 def test_a_flaw_costs_only_its_own_operation():

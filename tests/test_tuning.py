@@ -110,6 +110,7 @@ def test_a_team_can_gate_its_spec(workspace, cli, file, tmp_path):
     ran = cli("evaluate", table, "--agent", "airline", "--fail-under", 51, "--junit", tmp_path / "junit.xml")
     assert ran.status == 1 and "50.00%" in ran.err
     cases = ElementTree.parse(tmp_path / "junit.xml").findall("*/testcase")
+    assert all(float(case.get("time")) >= 0 for case in cases)
     assert [(case.get("name"), len(case.findall("failure"))) for case in cases] == [
         ("Cancel my booking", 0),
         (MARKUP, 1),

@@ -20,7 +20,7 @@ def db() -> None:
 @click.option("--password-env", metavar="VARIABLE", default="", help="The environment variable with the password.")
 @json_option
 def connect(url: str, name: str, agent: str | None, password_env: str, as_json: bool) -> None:
-    """Read the schema at URL: sqlite:///file or postgresql://user@host/database."""
+    """Read the schema at URL: an SQLite file's path, or postgresql://user@host/database."""
     tool = databases.connect(workspace(), url, name, password_env, agent)
     tables = [table.full_name for table in databases.tables_of(workspace(), tool)]
     show(as_json, {"tool": tool.name, "tables": tables}, *tables, f"{tool.name} is connected. Next: db draft")

@@ -32,7 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would refuse Arabic.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        cli(arguments, prog_name="retrieval")
+        # On Windows, click would expand %VAR%, ? and * in a phrase.
+        cli(arguments, prog_name="retrieval", windows_expand_args=False)
     except RetrievalError as error:
         _fail(error)
     except OSError as error:

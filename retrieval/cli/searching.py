@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import click
@@ -73,10 +74,11 @@ def evaluate_table(
     if not directory.items:
         searchable_scope(here, agent, tool)  # Names the cause, where the table would only meet unknown keys.
     cases = read_cases(read_file(file, MAX_BYTES + 1), directory)
+    started = perf_counter()
     with progress_bar("Evaluating") as progress:
         run = evaluate(here, searchable_scope(here, agent, tool), cases, progress)
     if junit_file:
-        write_file(junit_file, junit(run))
+        write_file(junit_file, junit(run, perf_counter() - started))
     if results:
         write_file(results, results_table(run, "xlsx" if results.suffix.lower() == ".xlsx" else "csv", lang))
     if report:

@@ -11,8 +11,8 @@ from retrieval.services.evaluating import agent_directory
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import NONE
 from retrieval.sources.formats import SOURCES
-from retrieval.sources.openapi.document import decode
-from retrieval.sources.openapi.export import Export, is_json
+from retrieval.sources.openapi.document import decode, is_json
+from retrieval.sources.openapi.export import Export
 from retrieval.sources.phrases import write_cases
 from retrieval.sources.tables import Format, write_table
 from retrieval.tuning.runs import Outcome, Run
@@ -71,18 +71,20 @@ def results_table(run: Run, kind: Format, language: str = "en") -> bytes:
     )
 
 
-def junit(run: Run) -> bytes:
-    """One test for each phrase. One that is also an example is skipped."""
+def junit(run: Run, seconds: float = 0) -> bytes:
+    """One test for each phrase, with an equal share of the time. One that is also an example is skipped."""
+    each = f"{seconds / max(len(run.outcomes), 1):.3f}"
     suite = ElementTree.Element("testsuite", name=run.settings.agent, tests=str(len(run.outcomes)), errors="0")
     for outcome in run.outcomes:
         expected = expected_label(run, outcome)
-        case = ElementTree.SubElement(suite, "testcase", classname=expected, name=outcome.case.phrase)
+        case = ElementTree.SubElement(suite, "testcase", classname=expected, name=outcome.case.phrase, time=each)
         if outcome.is_example:
             ElementTree.SubElement(case, "skipped", message="The phrase is an example, and matches itself.")
         elif not run.passed(outcome):
             first = f"{run.labels[outcome.ranked[0]]} at {outcome.top_score}%"
             text = f"Expected {expected}. First was {first}, and the minimum is {run.settings.min_score}%."
             ElementTree.SubElement(case, "failure", type=outcome.verdict(run.settings.min_score), message=text)
+    suite.set("time", f"{seconds:.3f}")
     suite.set("failures", str(len(suite.findall("*/failure"))))
     suite.set("skipped", str(len(suite.findall("*/skipped"))))
     root = ElementTree.Element("testsuites")

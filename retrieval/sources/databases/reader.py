@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, Inspector, NullPool, create_engine, inspect, make_url, types
+from sqlalchemy import URL, Connection, Engine, Inspector, NullPool, create_engine, inspect, make_url, types
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from retrieval.errors import RetrievalError
@@ -38,6 +38,8 @@ def checked_address(address: str) -> str:
         raise RetrievalError("database.password_in_url")
     if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
         file = url.database.removeprefix("file:") if "uri" in url.query else url.database
+        # To SQLAlchemy, sqlite:///home/me/shop.db is relative. Hardly anyone means that.
+        file = f"/{file}" if not os.path.exists(file) and os.path.isfile(f"/{file}") else file  # noqa: PTH110, PTH113
         return f"sqlite:///{os.path.abspath(os.path.expanduser(file))}"  # noqa: PTH100, PTH111 (these never raise)
     if url.get_backend_name() in ("postgresql", "postgres"):
         return url.set(drivername="postgresql").render_as_string()
@@ -52,7 +54,7 @@ def read_schema(address: str, password_variable: str) -> list[Table]:
     try:
         # SQLAlchemy warns of column types that it does not know. They count as "other".
         with engine.connect() as connection, warnings.catch_warnings(action="ignore"):
-            tables = list(_tables(inspect(connection)))
+            tables = list(_tables(inspect(connection), _partitions(connection)))
     except DBAPIError as error:
         detail = clean(str(error.orig)).partition("\n")[0][:300]
         if "timeout" in detail:
@@ -81,24 +83,35 @@ def _engine(address: str, password: str | None) -> Engine:
         raise RetrievalError("database.bad_url") from None
 
 
-def _tables(inspector: Inspector) -> Iterator[Table]:
+def _partitions(connection: Connection) -> set[tuple[str, str]]:
+    """By schema and name. They are how PostgreSQL stores a table, and no caller asks about one."""
+    if connection.dialect.name == "sqlite":
+        return set()
+    query = "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relispartition"
+    return {(schema, name) for schema, name in connection.exec_driver_sql(query)}
+
+
+def _tables(inspector: Inspector, partitions: set[tuple[str, str]]) -> Iterator[Table]:
     is_sqlite = inspector.dialect.name == "sqlite"
     others = set(inspector.get_schema_names()) - {inspector.default_schema_name, "information_schema"}
     listed: list[tuple[str | None, str, bool]] = []
     for schema in [None, *sorted(others)]:
         views = inspector.get_view_names(schema) + ([] if is_sqlite else inspector.get_materialized_view_names(schema))
         listed += [(schema, name, name in views) for name in sorted([*inspector.get_table_names(schema), *views])]
+    listed = [own for own in listed if (own[0] or inspector.default_schema_name, own[1]) not in partitions]
     if len(listed) > MAX_TABLES:
         raise RetrievalError("database.too_many_tables", limit=MAX_TABLES)
     for schema, name, is_view in listed:
         try:
-            yield _table(inspector, schema, name, is_view)
+            yield _table(inspector, schema, name, is_view, partitions)
         except OperationalError:
             if not is_sqlite:  # SQLite keeps views of dropped tables, and tables of missing extensions.
                 raise
 
 
-def _table(inspector: Inspector, schema: str | None, name: str, is_view: bool) -> Table:
+def _table(
+    inspector: Inspector, schema: str | None, name: str, is_view: bool, partitions: set[tuple[str, str]]
+) -> Table:
     columns = [
         Column(column["name"], _kind(column["type"]), clean(column.get("comment") or ""))
         for column in inspector.get_columns(name, schema)
@@ -110,6 +123,7 @@ def _table(inspector: Inspector, schema: str | None, name: str, is_view: bool) -
             key["referred_columns"],
         )
         for key in inspector.get_foreign_keys(name, schema)
+        if (key["referred_schema"] or inspector.default_schema_name, key["referred_table"]) not in partitions
     ]
     # SQLite shows a column's own UNIQUE only as an automatic index.
     indexes = inspector.get_indexes(name, schema, include_auto_indexes=True)

@@ -1,25 +1,29 @@
 """A spec that is split over files, joined into one document whose references are all local."""
 
 import io
-import json
 import posixpath
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 from retrieval.errors import RetrievalError
 from retrieval.sources.openapi import limits
-from retrieval.sources.openapi.document import Parser, decode, typed
+from retrieval.sources.openapi.document import Parser, decode, decode_prose, is_json
+from retrieval.sources.openapi.references import pointer_steps
+from retrieval.sources.trees import json_text, yaml_text
 
 FILES_KEY = "x-bundled-files"
+ROOT_KEY = "x-bundled-root"  # The root file's name. Stored, never exported.
 ZIP_MAGIC = b"PK"
 _SPEC_ENDINGS = (".json", ".yaml", ".yml")
+_REFERENCE_KEYS = ("$ref", "operationRef", "defaultMapping")
 _VERSION_FIELD = re.compile(r"""(^|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?\d""", re.I | re.M)
-_FILE_REFERENCE = re.compile(r"""\$ref["']?\s*:\s*["']?[^#"'\s]""")
+_FILE_REFERENCE = re.compile(r"""\$ref["']?\s*:\s*["']?[^#"'\s]|discriminator|operationRef""")
 
 FileReader = Callable[[str], bytes | None]
 
@@ -118,42 +122,69 @@ def _join(root: str, content: bytes, read: FileReader) -> bytes:
 
     while unvisited:
         current = unvisited.pop()
-        for node in _referring_nodes(documents[current]):
-            file, _, pointer = node["$ref"].partition("#")
+        for node, key in _references(documents[current]):
+            file, mark, pointer = node[key].partition("#")
             if ":" in file or file.startswith(("/", "\\")):
                 continue
             relative = posixpath.join(posixpath.dirname(current), unquote(file).replace("\\", "/"))
             name = posixpath.normpath(relative) if file else current
             if name == root:
-                node["$ref"] = f"#{pointer}"
+                node[key] = f"#{pointer}"
             elif not name.startswith("../") and load(name):
                 step = quote(name.replace("~", "~0").replace("/", "~1"), errors="replace")
-                node["$ref"] = f"#/{FILES_KEY}/{step}{pointer}"
+                node[key] = f"#/{FILES_KEY}/{step}{pointer}"
+            elif current != root and (key == "$ref" or "/" in file):  # A mapping may hold a schema's bare name.
+                node[key] = _seen_from(root, name) + mark + pointer
 
     document = documents.pop(root)
     if not documents or not isinstance(document, dict):
         return content
-    joined = json.dumps(typed(document | {FILES_KEY: documents}), ensure_ascii=False)
-    return joined.encode(errors="replace")
+    joined = document | {ROOT_KEY: root, FILES_KEY: documents}
+    return (json_text(joined) if is_json(decode(content)) else yaml_text(joined)).encode(errors="replace")
+
+
+def as_in_root_file(node: Any, root: str) -> Any:
+    """A part of a joined spec, with its references leading to the original files again."""
+    for holder, key in _references(node := deepcopy(node)):
+        if holder[key].startswith(f"#/{FILES_KEY}/"):
+            _, _, step, *pointer = holder[key].split("/")
+            holder[key] = _seen_from(root, pointer_steps(f"/{step}")[0]) + (
+                "/".join(["#", *pointer]) if pointer else ""
+            )
+    return node
+
+
+def _seen_from(root: str, name: str) -> str:
+    folder, steps = root.split("/")[:-1], name.split("/")
+    shared = len(posixpath.commonprefix([folder, steps[:-1]]))
+    path = quote("/".join([".."] * (len(folder) - shared) + steps[shared:]), safe="/{}@", errors="replace")
+    return path if "/" in path else f"./{path}"
 
 
 def _parse_part(parser: Parser, name: str, content: bytes) -> Any:
     """A part that cannot be read leaves its references broken, which is a warning. A limit refuses all."""
     try:
-        return decode(content) if name.lower().endswith((".md", ".txt")) else parser.parse(content)
+        return decode_prose(content) if name.lower().endswith((".md", ".txt")) else parser.parse(content)
     except RetrievalError as error:
         if "limit" in error.message.values:
             raise
         return None
 
 
-def _referring_nodes(document: Any) -> Iterator[dict[str, Any]]:
+def _references(document: Any) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each reference, as a mapping and its key there."""
     seen: set[int] = set()  # An alias leads to a node again, which must be rewritten only once.
-    pending = [document]
+    pending = [("", "", document)]
     while pending:
-        node = pending.pop()
-        if isinstance(node, dict | list) and id(node) not in seen:
-            seen.add(id(node))
-            if isinstance(node, dict) and isinstance(node.get("$ref"), str):
-                yield node
-            pending.extend(node.values() if isinstance(node, dict) else node)
+        grandparent, parent, node = pending.pop()
+        if not isinstance(node, dict | list) or id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, list):
+            pending += [(parent, "", value) for value in node]
+            continue
+        for key, value in node.items():
+            if not isinstance(value, str):
+                pending.append((parent, key, value))
+            elif value and (key in _REFERENCE_KEYS or (grandparent, parent) == ("discriminator", "mapping")):
+                yield node, key

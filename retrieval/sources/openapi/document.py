@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,18 +10,16 @@ from typing import Any
 import yaml
 
 from retrieval.errors import RetrievalError
+from retrieval.sources.fence import unfenced
 from retrieval.sources.openapi import limits
+from retrieval.sources.trees import NOT_TEXT, Bare
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _LITERAL = re.compile(r"true|True|TRUE|false|False|FALSE|-?(0|[1-9]\d{0,30})(\.\d{1,30})?([eE][-+]?\d\d?)?", re.A)
 _REFUSED_BY_YAML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
+_NO_BREAK_SPACE = re.compile(r"[ -]*+(\S+:)?[\xa0\u202f]")  # In the indentation, or after a key.
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
-
-
-class Bare(str):
-    """An unquoted number or boolean, kept as written: a summary `1.10` must not become `1.1`."""
-
-    __slots__ = ()
 
 
 _bare = lru_cache(maxsize=4096)(Bare)
@@ -37,10 +35,30 @@ def typed(node: Any) -> Any:
 
 
 def decode(content: bytes) -> str:
+    """A JSON or YAML file's text."""
+    return unfenced(decode_prose(content))
+
+
+def decode_prose(content: bytes) -> str:
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise RetrievalError("spec.not_utf8", line=content.count(b"\n", 0, error.start) + 1) from error
+
+
+def is_json(text: str) -> bool:
+    return text[:1000].lstrip().startswith("{")
+
+
+def _refuse_odd_spaces(text: str, suspects: Iterable[int]) -> None:
+    """Both look like an ordinary space, so a syntax error alone would not help. Lines count from 0."""
+    lines = _LINE_END.split(text)
+    for number in suspects:
+        line = lines[number] if 0 <= number < len(lines) else ""
+        if _NO_BREAK_SPACE.match(line):
+            raise RetrievalError("spec.no_break_space", line=number + 1)
+        if line.lstrip(" -").startswith("\t") and not is_json(text):
+            raise RetrievalError("spec.tab", line=number + 1)
 
 
 def yaml_events(text: str) -> Iterator[Any]:
@@ -78,7 +96,7 @@ class Parser:
             try:
                 return self._yaml(text)  # Flow-style YAML, or JSON with a trailing comma.
             except RetrievalError as other:
-                if "limit" in other.message.values:
+                if "limit" in other.message.values or other.message.key == "spec.no_break_space":
                     raise
                 raise RetrievalError("spec.syntax", line=error.lineno, detail=error.msg) from error
 
@@ -108,7 +126,10 @@ class Parser:
             for event in yaml_events(text):
                 if isinstance(event, yaml.ScalarEvent):
                     node = _Node(_scalar(event), event.anchor)
-                    self._count(0 if open_nodes and open_nodes[-1].awaits_key else 1)
+                    is_key = bool(open_nodes) and open_nodes[-1].awaits_key
+                    self._count(0 if is_key else 1)
+                    if not event.style and (not open_nodes or (is_key and event.value.startswith(("\xa0", "\u202f")))):
+                        _refuse_odd_spaces(text, _lines_of(event))
                 elif isinstance(event, yaml.CollectionStartEvent):
                     open_nodes.append(_Node([], event.anchor, isinstance(event, yaml.MappingStartEvent), 1))
                     self._count(1)
@@ -133,6 +154,7 @@ class Parser:
             if "nesting depth" in str(error.problem):  # The scanner looks ahead, and may meet its own limit first.
                 raise RetrievalError("spec.too_deep", limit=limits.MAX_DEPTH) from error
             line = error.problem_mark.line + 1 if error.problem_mark else 1
+            _refuse_odd_spaces(text, [line - 1, line - 2, error.context_mark.line if error.context_mark else -1])
             raise RetrievalError("spec.syntax", line=line, detail=error.problem) from error
         raise RetrievalError("spec.empty")
 
@@ -165,13 +187,17 @@ class _Node:
         return self
 
 
+def _lines_of(event: Any) -> range:
+    return range(event.start_mark.line, event.end_mark.line + 1)
+
+
 def _scalar(event: yaml.ScalarEvent) -> str | None:
     text: str = event.value
     if event.style or event.tag:
         return text
     if text in _NULLS:
         return None
-    return _bare(text) if _LITERAL.fullmatch(text) else text
+    return _bare(text) if NOT_TEXT.fullmatch(text) else text
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

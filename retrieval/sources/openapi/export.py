@@ -3,22 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
-import yaml
-
 from retrieval.catalog.records import TEXT_FIELDS, Item
 from retrieval.errors import RetrievalError
-from retrieval.sources.openapi.bundle import FILES_KEY
-from retrieval.sources.openapi.document import Parser, decode, lenient, typed
-from retrieval.sources.openapi.reader import BOILERPLATE_KEY, ENABLED_KEY, EXAMPLES_KEY, Reader
+from retrieval.sources.openapi.bundle import FILES_KEY, ROOT_KEY, as_in_root_file
+from retrieval.sources.openapi.document import Parser, decode, is_json, lenient, typed
+from retrieval.sources.openapi.reader import BOILERPLATE_KEY, ENABLED_KEY, EXAMPLES_KEY, Place, Reader
 from retrieval.sources.openapi.references import Location, References
-from retrieval.sources.openapi.splice import splice
-
-
-def is_json(text: str) -> bool:
-    return text[:1000].lstrip().startswith("{")
+from retrieval.sources.openapi.splice import splice_yaml
+from retrieval.sources.splice import indent_of, splice_json
+from retrieval.sources.trees import json_text, yaml_text
 
 
 class Export:
@@ -27,7 +24,8 @@ class Export:
         self._text, self._document = decode(content), Parser().parse(content)
         self._changes: dict[Location, dict[str, Any]] = {}
         self._inlined: dict[Location, Any] = {}
-        self._as_in_split_spec: dict[Location, Location] = {}
+        self._root_file = str(self._document.pop(ROOT_KEY, ""))
+        self._in_other_files: dict[Location, Place] = {}
 
         reader, references = Reader(self._document), References(self._document)
         imported = {item.key: item for item in reader.read(content).items}
@@ -44,47 +42,78 @@ class Export:
                     home = place.path_item
                     self._inlined[home] = path_item
                 self._changes[home + place.within] = fields
-                if home[0] == FILES_KEY:
-                    self._as_in_split_spec[home + place.within] = ("paths", place.path_item[-1], *place.within)
+                if self._root_file and FILES_KEY in (place.path_item[0], place.defined_at[0]):
+                    self._in_other_files[home + place.within] = place
         if boilerplate is not None:
             self._changes[()] = {BOILERPLATE_KEY: list(boilerplate)}
 
     def openapi(self) -> str:
+        tuned = self._tuned()
+        if self._root_file:
+            return self._dump(tuned)
         if not self._changes:
             return self._text
-        tuned = self._document
-        for location, fields in [*self._inlined.items(), *self._changes.items()]:
-            tuned = _updated(tuned, location, fields, replacing=location in self._inlined)
-        tuned = typed(tuned)
-        if not is_json(self._text):
-            # In place, which keeps comments and layout. Where an alias is involved that can change
-            # other operations too, so the result is read back.
-            spliced = splice(self._text, self._changes)
-            try:
-                if typed(Parser().parse(spliced.encode())) == tuned:
-                    return spliced
-            except RetrievalError:
-                pass
+        # In place, which keeps comments and layout. Where an alias is involved that can change
+        # other operations too, so the result is read back.
+        with suppress(RetrievalError, json.JSONDecodeError):
+            spliced = (splice_json if is_json(self._text) else splice_yaml)(self._text, self._keys_to_set(tuned))
+            if typed(Parser().parse(spliced.encode(errors="replace"))) == typed(tuned):
+                return spliced
         return self._dump(tuned)
 
     def overlay(self, title: str) -> str:
-        actions: list[dict[str, Any]] = []
+        actions = self._actions_for_other_files()
+        own = {location: fields for location, fields in self._changes.items() if location not in self._in_other_files}
         for location, path_item in self._inlined.items():
-            actions.append({"target": _json_path((*location, "$ref")), "remove": True})
-            actions.append({"target": _json_path(location), "update": typed(path_item)})
-        for location, fields in self._changes.items():
-            target = self._as_in_split_spec.get(location, location)
+            if any(changed[: len(location)] == location for changed in own):
+                actions += _replacing(location, path_item)
+        for location, fields in own.items():
             # An update appends to a list, so the old list goes first.
             lists = [name for name, value in fields.items() if isinstance(value, list)]
-            actions += [{"target": _json_path((*target, name)), "remove": True} for name in lists]
-            actions.append({"target": _json_path(target), "update": fields})
+            actions += [{"target": _json_path((*location, name)), "remove": True} for name in lists]
+            actions.append({"target": _json_path(location), "update": fields})
         actions = actions or [{"target": "$", "update": {}}]  # The format asks for at least one.
         return self._dump({"overlay": "1.0.0", "info": {"title": title, "version": "1"}, "actions": actions})
 
+    def _actions_for_other_files(self) -> list[dict[str, Any]]:
+        """An overlay applies to one file and follows no reference, so an edited path moves into the root file."""
+        if not self._in_other_files:
+            return []
+        references = References(tuned := self._tuned())
+        name = next(key for key in tuned if key.strip().lower() == "paths")
+        places = self._in_other_files.values()
+        edited = {place.path_item[-1]: references.follow(_at(tuned, place.path_item)) for place in places}
+        if "$ref" in tuned[name]:
+            return _replacing((name,), as_in_root_file(references.follow(tuned[name]) | edited, self._root_file))
+        moved = as_in_root_file(edited, self._root_file)
+        return [action for path, path_item in moved.items() for action in _replacing((name, path), path_item)]
+
+    def _tuned(self) -> Any:
+        tuned = self._document
+        for location, path_item in self._inlined.items():
+            tuned = _updated(tuned, location, path_item, replacing=True)
+        for location, fields in self._changes.items():
+            tuned = _updated(tuned, location, fields, replacing=False)
+        return tuned
+
+    def _keys_to_set(self, tuned: Any) -> dict[Location, dict[str, Any]]:
+        """A path that is copied, or an operation that was empty, is set whole on its parent."""
+        keys: dict[Location, dict[str, Any]] = {}
+        for location, fields in self._changes.items():
+            whole = next((location[:n] for n in range(len(location)) if location[:n] in self._inlined), ())
+            if whole := whole or (location if _at(self._document, location) is None else ()):
+                keys.setdefault(whole[:-1], {})[whole[-1]] = _at(tuned, whole)
+            else:
+                keys.setdefault(location, {}).update(fields)
+        return keys
+
     def _dump(self, tree: Any) -> str:
-        if is_json(self._text):
-            return json.dumps(tree, ensure_ascii=False, indent=2) + "\n"
-        return yaml.dump(tree, Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=120)
+        return json_text(tree, indent_of(self._text)) + "\n" if is_json(self._text) else yaml_text(tree)
+
+
+def _replacing(location: Location, value: Any) -> list[dict[str, Any]]:
+    """Emptied first, so that it makes no difference whether a bundler has resolved the reference."""
+    return [{"target": f"{_json_path(location)}.*", "remove": True}, {"target": _json_path(location), "update": value}]
 
 
 def _fields(item: Item, imported: Item, written: Any, operation: dict[str, Any]) -> dict[str, Any]:

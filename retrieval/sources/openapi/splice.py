@@ -9,6 +9,8 @@ import yaml
 
 from retrieval.sources.openapi.document import yaml_events
 from retrieval.sources.openapi.references import Location
+from retrieval.sources.splice import Edit, edited
+from retrieval.sources.trees import yaml_text
 
 
 @dataclass
@@ -20,18 +22,17 @@ class _Open:
     values: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # From each key's end to its value's.
 
 
-def splice(text: str, changes: Mapping[Location, Mapping[str, Any]]) -> str:
+def splice_yaml(text: str, changes: Mapping[Location, Mapping[str, Any]]) -> str:
     line_starts = [0, *(match.end() for match in re.finditer("\r\n|[\r\n\u2028\u2029]", text)), len(text)]
     newline = "\r\n" if "\r\n" in text else "\n"
 
     def offset(mark: Any) -> int:
         return int(line_starts[mark.line] + mark.column)
 
-    edits: list[tuple[int, int, str]] = []
+    edits: list[Edit] = []
     for mapping in _mappings(text, changes):
         for name, value in changes[mapping.location].items():
-            written = yaml.safe_dump(value, default_style='"', default_flow_style=True, allow_unicode=True, width=10**9)
-            written = str(value).lower() if isinstance(value, bool) else written.strip()
+            written = yaml_text(value, flow=True)
             if name in mapping.values:
                 start, end = map(offset, mapping.values[name])
                 edits.append((start, start + len(text[start:end].rstrip()), f": {written}"))
@@ -41,12 +42,7 @@ def splice(text: str, changes: Mapping[Location, Mapping[str, Any]]) -> str:
             else:
                 start, indent = offset(mapping.first_key.start_mark), " " * mapping.first_key.start_mark.column
                 edits.append((start, start, f"{name}: {written}{newline}{indent}"))
-
-    pieces, position = [], 0
-    for start, end, replacement in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [text[position:start], replacement]
-        position = end
-    return "".join([*pieces, text[position:]])
+    return edited(text, edits)
 
 
 def _mappings(text: str, wanted: Mapping[Location, Any]) -> list[_Open]:
