@@ -23,6 +23,6 @@ if always_present := [tool for tool in tools if tool.always_present]:
     st.subheader(t("playground.always_present"), anchor=False)
     st.caption(t("playground.always_present_help"))
     with st.container(key="list-present"):
-        for tool in always_present:
+        for tool in pickers.page_of(always_present, "present", 10):
             with pickers.row(tool.id):
                 show("tool_row", tool)

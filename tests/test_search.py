@@ -186,3 +186,13 @@ def test_an_operation_without_text_is_found_by_its_names(workspace):
     import_tool(workspace, spec_of(operations), "bare", "bare")
     phrases = ["I forgot my password", "غرفة في فندق", "what's the weather like", "the dollar's exchange rate"]
     assert [scores(Retriever("bare").search(phrase))[0][0] for phrase in phrases] == list(operations)
+
+
+def test_a_run_is_scored_in_batches_that_shrink_as_the_tools_grow(workspace, monkeypatch):
+    searcher, phrases = workspace.searcher, ["cancel it", "أبغى أغير المقعد", "my bag is lost", "hello", "refund"]
+    scope, sizes = searcher.scope("airline", "flights"), []
+    whole, strengths = searcher.rank(scope, phrases), scope.scorer.strengths
+    monkeypatch.setattr("retrieval.search.scorer._PAIRS_AT_ONCE", 2 * scope.snapshots[0].text_count)
+    monkeypatch.setattr(scope.scorer, "strengths", lambda *own: sizes.append(len(own[0].vectors)) or strengths(*own))
+    assert [ranking.hits for ranking in searcher.rank(scope, phrases)] == [ranking.hits for ranking in whole]
+    assert sizes == [2, 2, 1]

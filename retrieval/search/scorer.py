@@ -15,6 +15,7 @@ from retrieval.search.passages import Passages, passages_of
 from retrieval.search.scoring import Matrix, Panel, Profile, Queries, Scale
 
 _PHRASES_AT_ONCE = 500
+_PAIRS_AT_ONCE = 1_000_000  # Of a phrase and a text. This bounds a run's memory.
 
 
 class Scorer:
@@ -61,12 +62,15 @@ class Scorer:
         own_examples = np.split(examples, np.cumsum([len(own.examples) for own in passages])[:-1])
         return list(map(Profile.of, passages, own_documents, own_examples))
 
-    def queries(self, phrases: Sequence[str], keep: bool, progress: Progress | None = None) -> Iterator[Queries]:
-        """In batches, in the phrases' order."""
+    def queries(
+        self, phrases: Sequence[str], keep: bool, progress: Progress | None = None, against: int = 1
+    ) -> Iterator[Queries]:
+        """The phrases in order, in batches small enough to score `against` that many texts."""
         texts = [self.query_texts(phrase)[0] for phrase in phrases]
         vectors = self.embedder.embed(texts, "query", keep=keep, progress=progress)
-        for start in range(0, len(phrases), _PHRASES_AT_ONCE):
-            batch = slice(start, start + _PHRASES_AT_ONCE)
+        size = max(1, min(_PHRASES_AT_ONCE, _PAIRS_AT_ONCE // against))
+        for start in range(0, len(phrases), size):
+            batch = slice(start, start + size)
             letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
             yield Queries(self.scale.queries(vectors[batch]), letters, list(map(is_arabic, texts[batch])))
 

@@ -124,7 +124,8 @@ class Searcher:
         if not scope.snapshots or not phrases:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]
         rankings: list[Ranking] = []
-        for queries in scope.scorer.queries(phrases, keep, progress):
+        texts = sum(snapshot.text_count for snapshot in scope.snapshots)
+        for queries in scope.scorer.queries(phrases, keep, progress, against=texts):
             columns: list[tuple[Tool, Entry]] = []
             parts = []
             for snapshot in scope.snapshots:
@@ -151,7 +152,8 @@ class Searcher:
             own = [item for item in items if item.tool_id == live.tool.id]
             entries |= {entry.item: entry for entry in build_snapshot(live.tool, own, scope.scorer, live).entries}
         panel = Panel.of([entries[item].profile for item in items])
-        return np.concatenate([scope.scorer.strengths(own, panel) for own in scope.scorer.queries(phrases, keep=False)])
+        batches = scope.scorer.queries(phrases, keep=False, against=len(panel.texts))
+        return np.concatenate([scope.scorer.strengths(batch, panel) for batch in batches])
 
     def nearest_passage(self, scope: Scope, phrase: str, entry: Entry) -> int:
         """Its place among the entry's documents followed by its examples."""

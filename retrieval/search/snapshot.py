@@ -45,6 +45,10 @@ class Snapshot:
         return lexical.stack([entry.profile.letters for entry in self.entries]).T.tocsr()
 
     @cached_property
+    def text_count(self) -> int:
+        return sum(len(entry.profile.texts) for entry in self.entries)
+
+    @cached_property
     def panel(self) -> Panel:
         """A second copy of every vector, so it is for small tools only."""
         return Panel.of([entry.profile for entry in self.entries])

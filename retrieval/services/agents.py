@@ -18,6 +18,12 @@ def default_model() -> ModelChoice:
     return ModelChoice(settings.model_name())
 
 
+def local_choice(name: str) -> ModelChoice:
+    if not name.strip():
+        raise RetrievalError("agents.no_model_name")
+    return ModelChoice(settings.model_name(name))
+
+
 def create_agent(workspace: Workspace, name: str) -> Agent:
     return workspace.agents.add(name, Agent("", "", default_model(), "tuned", TUNED_MINIMUM, None, DEFAULT_RESULTS))
 
@@ -73,8 +79,18 @@ def configure_agent(
         workspace.searcher.release_unused(workspace.agents.all())
 
 
+def known_minimum(workspace: Workspace, agent: Agent, model: ModelChoice, scoring: Scoring) -> int | None:
+    """The default minimum that these settings would give the agent, or None where the model must run to tell."""
+    if (model, scoring) == (agent.model, agent.scoring):
+        return agent.default_min_score
+    return workspace.searcher.scorer(model, scoring).default_minimum() if _is_built_in(model) else None
+
+
+def _is_built_in(model: ModelChoice) -> bool:
+    return not model.url and model.name in (settings.DEFAULT_MODEL, settings.FAST_MODEL)
+
+
 def _default_minimum(scorer: Scorer) -> int:
-    model = scorer.embedder.model
-    if model.url or model.name not in (settings.DEFAULT_MODEL, settings.FAST_MODEL):
+    if not _is_built_in(scorer.embedder.model):
         scorer.background()  # Proves that the model works, before the agent comes to depend on it.
     return scorer.default_minimum()

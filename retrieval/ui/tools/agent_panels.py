@@ -1,13 +1,15 @@
 """The parts of the Agents page: an agent's tools, its search settings and its upkeep."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
 from retrieval import settings
-from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Tool
+from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring, Tool
+from retrieval.errors import RetrievalError
 from retrieval.search.remote_model import endpoint_choice
-from retrieval.services.agents import MAX_RESULTS, configure_agent, create_agent, duplicate_agent
+from retrieval.services.agents import configure_agent, create_agent, duplicate_agent, known_minimum, local_choice
 from retrieval.services.deleting import delete_agent
 from retrieval.services.testing import is_outdated
 from retrieval.ui.common import place
@@ -105,21 +107,43 @@ def agent_settings(agent: Agent) -> None:
             captions=[t(f"agents.{name}_help") for name in SCORINGS],
             key=f"{key}-scoring",
         )
-        minimum = st.number_input(
-            t("agents.minimum", default=agent.default_min_score), 0, 100, agent.min_score, key=f"{key}-minimum"
-        )
-        count = st.number_input(t("agents.max_results"), 1, MAX_RESULTS, agent.max_results, key=f"{key}-results")
+        minimum = _minimum(agent, chosen_model, scoring, key)
+        # Without bounds: a bounded box keeps its old value in silence, where the service names the range.
+        count = st.number_input(t("agents.max_results"), value=agent.max_results, key=f"{key}-results")
     if st.button(t("common.save"), type="primary", icon=":material/check:"):
         with attempt():
             with st.spinner(t("agents.checking_model")):
-                chosen = None if minimum == agent.min_score else minimum
                 configure_agent(
-                    place.workspace(), agent, model=chosen_model(), scoring=scoring, min_score=chosen, max_results=count
+                    place.workspace(),
+                    agent,
+                    model=chosen_model(),
+                    scoring=scoring,
+                    min_score=minimum,
+                    max_results=count,
                 )
             done("common.saved")
 
 
-def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice | None]:
+def _minimum(agent: Agent, chosen_model: Callable[[], ModelChoice], scoring: Scoring, key: str) -> int | None:
+    """The minimum that the user typed. Until then, the box shows the one that saving would leave."""
+    box, typed, state = f"{key}-minimum", f"{key}-minimum-typed", st.session_state
+    default = None
+    with suppress(RetrievalError):
+        default = known_minimum(place.workspace(), agent, chosen_model(), scoring)
+    if state.get(box) is None or not state.get(typed):
+        state[box], state[typed] = default if agent.own_min_score is None else agent.own_min_score, False
+    minimum: int | None = st.number_input(
+        t("agents.minimum_unmeasured") if default is None else t("agents.minimum", default=default),
+        value=None,
+        step=1,
+        key=box,
+        on_change=state.update,
+        args=({typed: True},),
+    )
+    return minimum if state[typed] else None
+
+
+def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice]:
     """Draws the choice, and returns how to read it: only saving should complain of a half-filled one."""
     kinds = ["default", "fast", "other", "endpoint"]
     stored = "endpoint" if current.url else _KNOWN_MODELS.get(current.name, "other")
@@ -140,4 +164,4 @@ def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice | 
     name = kind
     if kind == "other":
         name = st.text_input(t("agents.model_name"), typed, placeholder=plain("agents.model_name_hint"))
-    return lambda: ModelChoice(settings.model_name(name)) if name.strip() else None
+    return lambda: local_choice(name)

@@ -22,7 +22,7 @@ from retrieval.text import lines_of
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done
 from retrieval.ui.common.localise import plain, show, t
-from retrieval.ui.common.pickers import page_of
+from retrieval.ui.common.pickers import page_of, paged_table
 from retrieval.ui.common.progress import follow
 
 
@@ -92,7 +92,7 @@ def reimport_dialog(tool: Tool) -> None:
         found, reworded = st.session_state["incoming-changes"]
         changes = {plain(f"importer.{kind}"): keys for kind, keys in vars(found).items()}
         show("facts", [(kind, str(len(keys))) for kind, keys in changes.items()])
-        show("table", None, [(kind, key) for kind, keys in changes.items() for key in keys[:500]])
+        paged_table((), [(kind, key) for kind, keys in changes.items() for key in keys], f"changes-{tool.id}", 10)
         for rewording in page_of(reworded, "rewordings", 3):
             show("rewording", *rewording)
         st.caption(t("importer.work_is_kept"))

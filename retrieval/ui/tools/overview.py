@@ -11,7 +11,7 @@ from retrieval.ui.common import place
 from retrieval.ui.common.downloads import spec_downloads
 from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.common.localise import plain, show, t
-from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.common.pickers import page_of, paged_table, row
 from retrieval.ui.testing.phrase_box import default_chips
 from retrieval.ui.tools.importer import import_progress, reimport_dialog
 from retrieval.ui.tools.schema_panel import connect_dialog, schema_panel
@@ -138,4 +138,4 @@ def _folded_lists(tool: Tool, items: list[Item]) -> None:
     ):
         if rows:
             with st.expander(t(key, count=len(rows)), icon=f":material/{icon}:", expanded=rows is warnings):
-                show("table", None, rows)
+                paged_table((), rows, f"{key}-{tool.id}")

@@ -12,7 +12,8 @@ from retrieval.sources.databases.tables import Table
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done
 from retrieval.ui.common.grid import Grid, Rows, grid
-from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.localise import plain, t
+from retrieval.ui.common.pickers import paged_table
 
 
 def connect_dialog(tool: Tool | None = None) -> None:
@@ -100,4 +101,5 @@ def schema_panel(tool: Tool) -> None:
             _draft(tool, table)
     with st.expander(t("database.schema"), icon=":material/table:"):
         header = [plain(f"database.column_{name}") for name in ("table", "columns", "comment")]
-        show("table", header, [(own.full_name, ", ".join(c.name for c in own.columns), own.comment) for own in tables])
+        listed = [(own.full_name, ", ".join(column.name for column in own.columns), own.comment) for own in tables]
+        paged_table(header, listed, f"schema-{tool.id}")
