@@ -19,8 +19,8 @@ def visit(page, url):
 
 
 def within(page):
-    dialog = page.get_by_role("dialog")
-    return dialog if dialog.count() else page.get_by_test_id("stMain")
+    """The dialog if there is one, also when it opens only later."""
+    return page.get_by_test_id("stMain").or_(page.get_by_role("dialog")).last
 
 
 def click(page, name, role="button"):

@@ -161,7 +161,8 @@ def test_plain_scoring_offers_no_examples_and_shows_its_own_text(site, page):
     expect(page.get_by_text("does not search examples")).to_be_visible()
     expect(page.get_by_role("button", name="Add as example")).to_have_count(0)
     open_page(site, page, tab="endpoints", op=CANCEL)
-    expect(page.locator(".passages p")).to_have_text([f"{item.wording.summary} {item.wording.description}"])
+    searched = page.get_by_test_id("stExpander").filter(has_text="The exact text")
+    expect(searched.locator(".passages p")).to_have_text([f"{item.wording.summary} {item.wording.description}"])
 
 
 def test_a_phrase_asked_of_one_agent_is_never_stored_for_another(site, page):

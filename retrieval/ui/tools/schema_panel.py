@@ -72,7 +72,7 @@ def _draft(tool: Tool, table: Grid) -> None:
     table.discard()
     st.session_state[f"drafted-{tool.id}"] = drafted.notes()
     place.put(tab="endpoints")
-    done("database.drafted", count=drafted.added)
+    done("database.drafted", count=drafted.added + drafted.new_forms)
 
 
 def schema_panel(tool: Tool) -> None:
