@@ -4,6 +4,7 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import chromadb
 import httpx
@@ -107,7 +108,7 @@ def test_health_recovers_from_a_failed_load(workspace, encoders, api, monkeypatc
     assert wait_until(lambda: api.health().json()["ready"])
 
 
-def test_a_stalled_chroma_fails_searches_and_health_until_it_goes_on(api, cli, tmp_path, monkeypatch):
+def test_a_stalled_chroma_fails_searches_and_health_until_it_goes_on(api, tmp_path, monkeypatch):
     monkeypatch.setattr(patience, "LIVE_SECONDS", 2)
     monkeypatch.setenv("RETRIEVAL_CHROMA_URL", f"http://127.0.0.1:{(port := free_port())}")
     add_sample(open_workspace())
@@ -119,6 +120,14 @@ def test_a_stalled_chroma_fails_searches_and_health_until_it_goes_on(api, cli, t
             asked = [pool.submit(ask) for ask in (api.search, api.search, api.search, api.health)]
             assert all("Chroma" in failure(answer.result()) for answer in asked)
         assert api.search().status_code == api.health().status_code == 200
+
+        workspace, forget = open_workspace(), Mock(wraps=open_workspace().index.forget)
+        monkeypatch.setattr(workspace.index, "forget", forget)
+        monkeypatch.setattr(workspace.index, "nearest", nearest := Mock())
+        for agent in workspace.agents.all():
+            workspace.agents.change(agent, scoring="plain")
+        with stalled(process.pid):  # Dropping the old collections is the only wait.
+            assert "Chroma" in failure(api.search()) and (forget.call_count, nearest.call_count) == (1, 0)
 
 
 def test_chroma_takes_our_settings_and_ignores_its_own(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """The one search, behind the Tests tab, the Playground, suites, previews, the command line and HTTP."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from retrieval import settings
 from retrieval.catalog.records import Agent, Item, ModelChoice, Scoring, Tool
 from retrieval.catalog.store import Catalog
-from retrieval.errors import RetrievalError, UnavailableError
-from retrieval.patience import Turns
+from retrieval.errors import UnavailableError
+from retrieval.patience import Turns, is_live
 from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.encoder import Encoders, Variant
 from retrieval.search.endpoint import place_of
@@ -54,10 +53,13 @@ class Searcher:
         """Let go of the models and snapshots that none of the workspace's agents searches with."""
         self._in_use = set(map(_search_of, agents)) or {_search_of(None)}
         unused = [self._scorers.pop(key, None) for key in list(self._scorers) if key not in self._in_use]
-        for snapshot in self._drop_snapshots(lambda _, scorer: scorer in unused):
-            with suppress(RetrievalError):  # A collection left on a Chroma server that is down is never read.
-                self._index.forget(snapshot.collection)
         self._encoders.retain(self, {Variant.of(model, SCORERS[name].adapted) for model, name in self._in_use})
+        try:
+            for snapshot in self._drop_snapshots(lambda _, scorer: scorer in unused):
+                self._index.forget(snapshot.collection)
+        except UnavailableError:  # A collection left on a Chroma server that is down is never read.
+            if is_live():  # The search would only wait for the same server again.
+                raise
 
     def scope(self, agent_name: str, tool_name: str | None = None, progress: Progress | None = None) -> Scope:
         """The agent's ready tools and their enabled items, narrowed to one tool if that is named."""
