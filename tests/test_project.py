@@ -32,7 +32,8 @@ def test_every_sentence_exists_in_both_languages():
 
 
 def test_the_code_and_the_catalog_name_the_same_sentences():
-    code = "\n".join(file.read_text(encoding="utf-8") for file in [*SOURCES, *(ROOT / "retrieval").rglob("*.html")])
+    current = [file for file in SOURCES if "migrations" not in file.parts]  # A migration names old sentences too.
+    code = "\n".join(file.read_text(encoding="utf-8") for file in [*current, *(ROOT / "retrieval").rglob("*.html")])
     sections = "|".join({key.partition(".")[0] for key in sentences()})
     named = set(re.findall(rf"[\"']((?:{sections})\.\w+)[\"'](?! ~)", code))
     assert {
