@@ -10,7 +10,7 @@ from retrieval.ui.launch import lifespan
 SECTIONS = {
     "try": {"test": "network_check", "playground": "forum"},
     "improve": {"compare": "compare_arrows", "suites": "checklist", "tune": "tune"},
-    "host": {"workshop": "groups", "present": "co_present"},
+    "host": {"share": "ios_share", "workshop": "groups", "present": "co_present"},
     "set_up": {"agents": "support_agent", "library": "library_books", "workspaces": "folder_open"},
 }
 UNLISTED = ("tool", "board")

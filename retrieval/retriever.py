@@ -17,7 +17,7 @@ class Retriever:
         self._agent = self._workspace.agents.named(agent).name
 
     def search(self, query: str, *, tool: str | None = None) -> Result:
-        """Stores nothing. Raises RetrievalError for bad input, and when the search could not run."""
-        from retrieval.services.testing import live_search
+        """Raises RetrievalError for bad input, and when the search could not run."""
+        from retrieval.services.testing import serve_search
 
-        return live_search(self._workspace, query, self._agent, tool).result()
+        return serve_search(self._workspace, query, self._agent, tool)

@@ -1,5 +1,7 @@
 """The figures, against independent libraries."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, label_ranking_average_precision_score, top_k_accuracy_score
@@ -7,8 +9,10 @@ from sklearn.metrics import confusion_matrix, label_ranking_average_precision_sc
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Target
 from retrieval.tuning import metrics
-from retrieval.tuning.comparison import Comparison, compare, trend
+from retrieval.tuning.caveats import caveats
+from retrieval.tuning.comparison import compare, paired_p_value, trend
 from retrieval.tuning.metrics import Share
+from retrieval.tuning.reach import Reach
 from retrieval.tuning.runs import Outcome, Run, RunSettings
 
 TARGETS = [Target("tool", f"GET /{n}") for n in range(8)]
@@ -56,7 +60,7 @@ def test_intervals_and_the_paired_test_give_the_textbook_values():
     assert Share(81, 263).interval == pytest.approx((25.53, 36.62), abs=0.01)  # Newcombe, 1998.
     assert Share(0, 20).interval == pytest.approx((0, 16.11), abs=0.01)
     one_of_ten = 2 * (1 + 10) / 2**10
-    assert Comparison(Share(0, 1), Share(0, 1), [None] * 9, [None], 0).p_value == pytest.approx(one_of_ten)
+    assert paired_p_value(9, 1) == pytest.approx(one_of_ten)
 
 
 def test_a_phrase_that_is_an_example_counts_nowhere():
@@ -70,8 +74,8 @@ def test_turning_misses_into_examples_is_no_gain():
 
     before, after = run_of([*top(False), answered("kept", True)]), run_of([*top(True, True), answered("kept", True)])
     assert (compare(before, after).verdict, compare(before, after).left_out) == ("same", 20)
-    assert trend([before, after]) == [Share(1, 1)] * 2
-    assert compare(before, run_of(top(True))).verdict == "better"
+    assert [(reach.right, reach.total) for reach in trend([before, after])] == [(1, 1)] * 2
+    assert compare(before, run_of(top(True))).verdict == "unproven"
     assert compare(before, run_of(top(True)[:3])).verdict == "unclear"
     assert compare(run_of(top(True)), before).verdict == "worse"
 
@@ -83,3 +87,51 @@ def test_the_recommended_minimum_lies_between_the_two_kinds_of_phrase():
 
     assert metrics.minimum_curve(run(5)).recommended == 45
     assert metrics.minimum_curve(run(4)).recommended is None
+
+
+def changed(outcome, **fields):
+    return replace(outcome, case=replace(outcome.case, **fields))
+
+
+def test_better_is_judged_on_the_locked_phrases_alone():
+    def run(tuned, locked, origin="log"):
+        rows = [(f"t{n}", n < tuned, False) for n in range(60)] + [(f"l{n}", n < locked, True) for n in range(29)]
+        outcomes = (outcome(phrase, 0, [90 if right else 10, 80, 7, 6, 5, 4, 3, 2]) for phrase, right, _ in rows)
+        return run_of([changed(own, locked=row[2], origin=origin) for own, row in zip(outcomes, rows, strict=True)])
+
+    change = compare(run(0, 4), run(40, 6))
+    assert (change.verdict, change.proof.before, change.proof.after) == ("unclear", Share(4, 29), Share(6, 29))
+    assert compare(run(0, 4), run(40, 14)).verdict == "better"
+    assert compare(run(0, 4, "model"), run(40, 14, "model")).verdict == "unproven"
+
+
+def test_the_answer_makes_a_hundred_and_a_phrase_may_need_two_operations():
+    low = [5, 4, 3, 2, 1]
+    both = [
+        changed(outcome(name, 0, [90, second, 6, *low]), expected=tuple(TARGETS[:2]), needs_all=True)
+        for name, second in (("a", 60), ("b", 20))
+    ]
+    run = run_of([*both, outcome("c", 0, [10, 20, 6, *low])])
+    assert [run.verdict(own) for own in run.outcomes] == ["right", "incomplete", "asked_again"]
+    assert sorted(Reach.of(run).per_hundred) == [33, 33, 34]
+
+
+def test_one_phrase_of_many_callers_narrows_no_interval():
+    once, often = (
+        Reach.of(run_of([changed(answered(f"p{n}", n % 2), count=count) for n in range(10)])) for count in (1, 100)
+    )
+    assert (once.counts_callers, often.counts_callers, once.interval) == (False, True, often.interval)
+
+
+def test_groups_that_differ_in_spelling_are_one_and_a_new_search_version_is_named():
+    names = ["English", "english", "English | الإنجليزية", "Gulf"]
+    run = run_of([changed(answered(name + str(n), True), group=name) for n, name in enumerate(names)])
+    assert {name: own.top1.total for name, own in metrics.by_group(run).items()} == {names[2]: 3, "Gulf": 1}
+    upgraded = replace(run, settings=replace(run.settings, version=2, min_score=45))
+    assert [own.key for own in caveats(upgraded, run)] == ["caveat.setting", "caveat.version"]
+
+
+def test_once_misses_are_examples_the_answer_is_from_the_locked_phrases():
+    locked = [changed(answered(f"l{n}", n < 2), locked=True) for n in range(4)]
+    run = run_of([*locked, *(answered(f"p{n}", True, is_example=n < 8) for n in range(16))])
+    assert (Reach.of(run).per_hundred[0], caveats(run)[-1].key) == (50, "caveat.locked_only")

@@ -12,7 +12,8 @@ from retrieval.services.deleting import delete_tool
 from retrieval.services.editing import add_examples
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.phrases import add_cases, lock_a_fifth, save_table, table_row
-from retrieval.sources.phrases import read_cases, read_pasted_cases
+from retrieval.sources.logs.reader import read_log
+from retrieval.sources.phrases import read_cases
 from tests.support import CANCEL, SEAT, import_tool, item_of, spec_of
 
 pytestmark = pytest.mark.no_model
@@ -78,7 +79,7 @@ def test_a_fifth_is_locked_among_phrases_that_are_no_examples(workspace, suite, 
 
 
 def test_equal_rows_of_one_paste_are_one_and_a_disagreement_is_named(workspace, suite, directory):
-    added = add_cases(workspace, suite, read_pasted_cases(f"void it\t{SEAT}\nVoid it!\t{CANCEL}", directory))
+    added = add_cases(workspace, suite, read_log(f"void it\t{SEAT}\nVoid it!\t{CANCEL}".encode(), directory).cases)
     assert [(case.count, case.expected[0].key) for case in workspace.cases.of(suite)] == [(2, CANCEL)]
     assert "Void it!" in added.warnings[0].text()
 

@@ -6,6 +6,7 @@ from retrieval import RetrievalError, Retriever
 from retrieval.catalog.database import FILE_NAME, SqliteDatabase
 from retrieval.catalog.records import ModelChoice, Wording
 from retrieval.errors import UnavailableError
+from retrieval.search.encoder import Encoders
 from retrieval.search.scoring import shown
 from retrieval.services.agents import configure_agent, duplicate_agent
 from retrieval.services.editing import save_wording, set_state
@@ -90,7 +91,7 @@ def test_the_last_run_belongs_to_one_agent_and_tool_and_outlives_edits_and_resta
 
     save_wording(workspace, item_of(workspace, "parcels", "getOrderShipmentStatus"), Wording("Something else"))
     workspace.tools.rename(workspace.tools.named("parcels"), "post")
-    assert last_runs(Workspace(SqliteDatabase(folder / FILE_NAME))) == {"post": stored["parcels"]}
+    assert last_runs(Workspace(SqliteDatabase(folder / FILE_NAME), Encoders())) == {"post": stored["parcels"]}
 
 
 def test_an_unscoped_test_stores_each_tools_own_best(workspace):
@@ -125,7 +126,7 @@ def test_nothing_searched_names_its_cause_and_is_not_stored(workspace):
     assert "not selected" in cause("flights")
     job = Import(workspace, spec_from_bytes(spec_of({"GET /a": "A"})), "new", "courier")
     assert "still importing" in cause("new")
-    job._lease.close()  # As when its process dies.
+    job._work._lease.close()  # As when its process dies.
     assert "failed" in cause("new")
     set_state(workspace, [item.target for item in workspace.items.of(workspace.tools.named("parcels"))], "off")
     assert "disabled" in cause("parcels")

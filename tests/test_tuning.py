@@ -9,6 +9,7 @@ import pytest
 from retrieval import RetrievalError, Retriever
 from retrieval.catalog.records import Wording
 from retrieval.services import suites
+from retrieval.services.advising import suggestions
 from retrieval.services.deleting import delete_tool
 from retrieval.services.editing import add_examples, locked_identities, save_wording
 from retrieval.services.evaluating import evaluate
@@ -38,7 +39,7 @@ def test_a_preview_equals_the_saved_result_and_leaves_live_search_alone(workspac
 
     save_wording(workspace, item, wording)
     for preview in previews:
-        assert run_all(workspace, preview.agent.name).outcomes == preview.after.outcomes
+        assert run_all(workspace, preview.agent.name).outcomes == preview.comparison.later.outcomes
 
 
 @pytest.mark.no_model
@@ -55,7 +56,7 @@ def test_a_run_is_kept_with_its_settings_and_stores_no_last_run(workspace):
 
 def test_a_suggestion_does_what_it_says_and_spares_locked_phrases(workspace):
     agent = workspace.agents.named("courier")
-    found = suites.suggestions(workspace, agent)
+    found = suggestions(workspace, agent)
     named = {identity(phrase) for own in found for phrase in (own.phrase, *own.fixes, *own.breaks)}
     assert found and not named & locked_identities(workspace)
 

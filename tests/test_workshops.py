@@ -97,7 +97,7 @@ def show_all(room):
 
 def tally(room):
     _, run = workshops.room_runs(room.workspace, room.workshop.suite)
-    return len(run.outcomes), len(run.counted) - len(run.failures), len(run.failures)
+    return len(run.outcomes), len(run.labelled) - len(run.failures), len(run.failures)
 
 
 @pytest.mark.no_model
@@ -137,7 +137,10 @@ def test_a_hidden_phrase_stays_hidden_and_no_download_holds_it(workspace):
     Room(workspace, workspace.workshops.on(suite)).say(secret.upper(), "b", "")
     workshops.show_waiting(workspace, [hidden])
     assert (case_of(room, secret).visibility, tally(room)) == ("hidden", (1, 1, 0))
-    for report in (workshop_report(workspace, suite, "en"), suite_report(workspace, suite, "en", number, None)):
+    for report in (
+        workshop_report(workspace, suite).html("en"),
+        suite_report(workspace, suite, "", number, None).html("en"),
+    ):
         assert b"Cancel my booking" in report and b"Huda" not in report and b"still waiting" not in report
 
 
@@ -156,7 +159,7 @@ def test_the_report_shows_an_honest_before_and_after(workspace, language, direct
 
     change = compare(*workshops.room_runs(workspace, suite))
     assert ([new.case.phrase for _, new in change.fixed], change.left_out) == ([fixed], 1)
-    report = workshop_report(workspace, suite, language).decode()
+    report = workshop_report(workspace, suite).html(language).decode()
     assert all(text in report for text in (f'dir="{direction}"', "Create RMA", RETURNS, fixed, "&lt;b&gt;bold", "fish"))
     assert language == "ar" or "outside the figures: 1." in report
     assert not re.search(r"<script|<img|<link|<b>bold|url\((?!data:)", report)

@@ -12,7 +12,7 @@ from retrieval.api.document import MAX_BODY, SearchRequest, openapi_document
 from retrieval.api.lanes import in_lane
 from retrieval.api.responses import json_error
 from retrieval.errors import NotFoundError, RetrievalError, UnavailableError
-from retrieval.services.testing import live_search
+from retrieval.services.testing import serve_search
 from retrieval.services.warmup import warm_up
 from retrieval.services.workspaces import open_workspace
 from retrieval.words import message
@@ -33,8 +33,8 @@ async def _search(request: Request) -> Response:
 
 @patience.live()
 def _answer(asked: SearchRequest) -> Response:
-    answer = live_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool)
-    return JSONResponse(answer.result().to_json())
+    result = serve_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool)
+    return JSONResponse(result.to_json())
 
 
 async def _health(request: Request) -> Response:

@@ -14,6 +14,8 @@ from retrieval.errors import NotFoundError, RetrievalError
 
 _FIELDS = [field.name for field in fields(Case)]
 _CASES = select(*(phrases.c[name] for name in _FIELDS)).order_by(phrases.c.position)
+_UNSETTLED = (phrases.c.expected.is_(None) & (phrases.c.review != "skipped")) | (phrases.c.review == "model")
+_TO_LABEL = _UNSETTLED & (phrases.c.visibility == "shown") & (phrases.c.origin != "model")
 _SAVE = update(phrases).where(phrases.c.id == bindparam("own_id"))
 
 
@@ -28,6 +30,21 @@ class Cases:
     def of(self, suite: Suite, *, hidden: bool = False) -> list[Case]:
         """In the order in which they came. `hidden` adds those that a workshop's host has hidden."""
         return self._where(phrases.c.suite_id == suite.id, *([] if hidden else [phrases.c.visibility != "hidden"]))
+
+    def reviewed(self, suite: Suite) -> list[Case]:
+        """The shown phrases that are labelled, or were skipped."""
+        looked_at = phrases.c.expected.is_not(None) | (phrases.c.review == "skipped")
+        return self._where(phrases.c.suite_id == suite.id, phrases.c.visibility == "shown", looked_at)
+
+    def to_label(self, suite: Suite, limit: int) -> list[Case]:
+        """The next in the suite's random order."""
+        query = _CASES.where(phrases.c.suite_id == suite.id, _TO_LABEL).order_by(None).order_by(phrases.c.id)
+        with self._database.read() as connection:
+            return [Case(*row) for row in connection.execute(query.limit(limit))]
+
+    def count_to_label(self, suite: Suite) -> int:
+        with self._database.read() as connection:
+            return connection.scalar(select(func.count()).where(phrases.c.suite_id == suite.id, _TO_LABEL)) or 0
 
     def everywhere(self) -> list[Case]:
         return self._where()

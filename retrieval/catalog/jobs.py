@@ -51,6 +51,11 @@ class Jobs:
     def on(self, subject: Subject) -> Job | None:
         return next(iter(self.where(**subject._asdict())), None)
 
+    def id_on(self, subject: Subject) -> str | None:
+        with self._database.read() as connection:
+            found: str | None = connection.scalar(select(jobs.c.id).filter_by(**subject._asdict()))
+        return found
+
     def where(self, **equal: str | None) -> list[Job]:
         width = len(Subject._fields)
         with self._database.read() as connection:

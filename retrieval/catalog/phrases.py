@@ -1,25 +1,37 @@
 """What callers say: one record for a phrase, wherever it came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Literal
 
 from retrieval.catalog.records import Target, new_id
-from retrieval.text import identity
+from retrieval.errors import RetrievalError
+from retrieval.text import MAX_PHRASE, checked_phrase, identity
 
 Origin = Literal["typed", "file", "log", "guest", "live", "model"]
 # Who stands behind the label. "skipped" has none: someone looked, and could not tell.
-Review = Literal["confirmed", "guests", "model", "skipped"]
+# "drawn" is a person too, who was given the phrase in the suite's random order.
+Review = Literal["confirmed", "drawn", "guests", "model", "skipped"]
 Visibility = Literal["waiting", "shown", "hidden"]
 
 MAX_CASES = 50_000
+MAX_TURNS = 50  # Earlier turns that a search accepts. It weighs only the last few.
+MAX_TURNS_SEARCHED = 2
 
 
 @dataclass(frozen=True)
 class Turn:
     role: Literal["caller", "agent"]
     text: str
+
+
+def checked_turns(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Less the empty ones."""
+    if len(turns) > MAX_TURNS:
+        raise RetrievalError("input.too_many_turns", limit=MAX_TURNS)
+    return tuple(Turn(turn.role, checked_phrase(turn.text)) for turn in turns if identity(turn.text[: MAX_PHRASE + 1]))
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ class Case:
     visibility: Visibility = "shown"
     needs_all: bool = False  # Of several expected operations: all of them, in place of any one.
     before: tuple[Turn, ...] = ()
-    id: str = field(default_factory=new_id, compare=False)
+    id: str = field(default_factory=new_id, compare=False)  # Random, so ids are also the order of labelling.
 
     @cached_property
     def sameness(self) -> str:

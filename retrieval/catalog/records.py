@@ -1,5 +1,6 @@
 """What a workspace holds, as immutable values."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
 from retrieval.catalog.facts import AnyFacts, Operation, Question
-from retrieval.text import distinct, in_language, words_of
+from retrieval.text import distinct, in_language, split_sentences, words_of
 from retrieval.words import Message
 
 Kind = Literal["openapi", "database", "webhook", "integration", "system"]
@@ -91,11 +92,16 @@ class Item:
             tuple(dict.fromkeys([*kept, *edits.added])),
         )
 
-    def headline(self, language: str) -> str:
-        """One line for a reader of this language. A question's description is its Arabic wording."""
+    @property
+    def title(self) -> str:
+        """One line on what it does, perhaps in both languages. A question's description is its Arabic wording."""
         summary, description = self.wording.summary, self.wording.description
-        both = isinstance(self.facts, Question)
-        return in_language(f"{summary} | {description}" if both else summary or description[:200], language)
+        if isinstance(self.facts, Question):
+            return f"{summary} | {description}"
+        return summary or next(iter(split_sentences(re.sub(r"</?\w[^<>]*>", " ", description[:400]))), "")[:200]
+
+    def headline(self, language: str) -> str:
+        return in_language(self.title, language)
 
     def public_fields(self) -> dict[str, Any]:
         """What results and listings add for its kind."""

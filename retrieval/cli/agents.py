@@ -45,6 +45,7 @@ def deselect(agent: str, tool: str, as_json: bool) -> None:
 @click.option("--embeddings-url", metavar="URL", help="Take --model from this OpenAI-compatible API, such as …/v1.")
 @click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds that API's key.")
 @click.option("--scoring", type=click.Choice(SCORINGS), help="plain is cosine x 100 on summary and description.")
+@click.option("--keep-searches/--no-keep-searches", default=None, help="Keep live searches, masked, as a call log.")
 @json_option
 def set_settings(
     agent: str,
@@ -54,6 +55,7 @@ def set_settings(
     embeddings_url: str | None,
     key_env: str | None,
     scoring: Scoring | None,
+    keep_searches: bool | None,
     as_json: bool,
 ) -> None:
     """Change AGENT's search settings."""
@@ -64,6 +66,8 @@ def set_settings(
     changed = configure_agent(
         here, here.agents.named(agent), model=choice, scoring=scoring, min_score=min_score, max_results=max_results
     )
+    if keep_searches is not None:
+        changed = here.agents.change(changed, keeps_searches=keep_searches)
     _describe(changed, as_json)
 
 
@@ -97,7 +101,11 @@ def _describe(agent: Agent, as_json: bool) -> None:
         lines.append(f"  {tool.name}  {tool.kind}  {tool.status}  {reason or last}".rstrip())
     fields = {"name": agent.name, "model": agent.model.name, "scoring": agent.scoring, "min_score": agent.min_score}
     fields |= {"embeddings_url": agent.model.url or None, "key_env": agent.model.key_variable or None}
-    show(as_json, fields | {"max_results": agent.max_results, "tools": tools}, *lines)
+    show(
+        as_json,
+        fields | {"max_results": agent.max_results, "keeps_searches": agent.keeps_searches, "tools": tools},
+        *lines,
+    )
 
 
 COMMANDS = (agent_group,)

@@ -3,10 +3,11 @@
 import click
 
 from retrieval.cli.shared import item_fields, item_line, json_option, progress_bar, show, workspace
-from retrieval.services.exporting import SpecFormat, export_spec
+from retrieval.services.exporting import SpecFormat, details_in_tool, export_spec
 from retrieval.services.importing import Import, changes_to, existing_tool, info_of, spec_from_place
 from retrieval.text import checked_name
 from retrieval.tuning.findings import findings
+from retrieval.words import message
 
 
 @click.command()
@@ -50,6 +51,8 @@ def import_spec(spec: str, name: str, agent: str | None, dry_run: bool, as_json:
 def export(tool: str, kind: SpecFormat) -> None:
     """Print TOOL's spec with the tuned wording, or the edits alone as an OpenAPI Overlay."""
     here = workspace()
+    if count := details_in_tool(here, here.tools.named(tool)):
+        click.echo(f"Warning: {message('privacy.in_file', count=count).text()}", err=True)
     click.echo(export_spec(here, here.tools.named(tool), kind).encode(errors="replace"), nl=False)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval import settings
+from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, Item, ModelChoice, Scoring, Tool
 from retrieval.catalog.store import Catalog
 from retrieval.errors import UnavailableError
@@ -146,6 +147,11 @@ class Searcher:
                 by_tool = {snapshot.tool.id: shown(s) for snapshot, s in zip(scope.snapshots, top, strict=True)}
                 rankings.append(Ranking(phrases[len(rankings)], agent, hits, by_tool))
         return rankings
+
+    def rank_cases(
+        self, scope: Scope, cases: Sequence[Case], *, depth: int | None = None, progress: Progress | None = None
+    ) -> list[Ranking]:
+        return self.rank(scope, [case.phrase for case in cases], depth=depth, progress=progress)
 
     def strengths_of(self, scope: Scope, phrases: Sequence[str], items: Sequence[Item]) -> Matrix:
         """Phrases by items, as `rank` would score them. The items may be drafts, several of one item too."""

@@ -19,11 +19,15 @@ from retrieval.tuning.runs import Run
 
 def delete_tool(workspace: Workspace, tool: Tool) -> None:
     """Runs keep their results, but none of its wording."""
+
+    def without_its_wording(run: Run) -> Run:
+        edits = {target: pair for target, pair in run.edits.items() if target.tool_id != tool.id}
+        titles = {target: title for target, title in run.titles.items() if target.tool_id != tool.id}
+        return replace(run, edits=edits, titles=titles)
+
     with workspace.database.write():
         workspace.tools.delete(tool)
-        rewrite_runs(
-            workspace, lambda run: replace(run, edits={t: own for t, own in run.edits.items() if t.tool_id != tool.id})
-        )
+        rewrite_runs(workspace, without_its_wording)
         for job in workspace.jobs.where():
             if tool.id in repr((job.request, job.result)):
                 workspace.jobs.forget(job.subject)

@@ -133,4 +133,5 @@ class _Eraser:
     def run(self, run: Run) -> Run:
         outcomes = [replace(own, case=self.case(own.case)) for own in run.outcomes if not self.hits(own.case.phrase)]
         edits = {target: (self.wording(old), self.wording(new)) for target, (old, new) in run.edits.items()}
-        return replace(run, outcomes=outcomes, edits=edits)
+        titles = {target: self.prose(title) for target, title in run.titles.items()}
+        return replace(run, outcomes=outcomes, edits=edits, titles=titles)

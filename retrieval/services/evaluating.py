@@ -36,7 +36,7 @@ def scope_directory(scope: Scope, library: Sequence[Tool] = ()) -> Directory:
 def evaluate(workspace: Workspace, scope: Scope, cases: Sequence[Case], progress: Progress | None = None) -> Run:
     directory = scope_directory(scope, workspace.tools.all())
     depth = max(DEPTH, scope.agent.max_results)
-    rankings = workspace.searcher.rank(scope, [case.phrase for case in cases], depth=depth, progress=progress)
+    rankings = workspace.searcher.rank_cases(scope, cases, depth=depth, progress=progress)
     # What was searched comes first; `metrics.unreachable` relies on that order.
     targets = dict.fromkeys([*scope.entries, *(target for case in cases for target in case.expected or ())])
     return run_of(scope, cases, rankings, {target: directory.label(target) for target in targets})

@@ -12,6 +12,7 @@ from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
+from retrieval.sources.languages import language_group
 from retrieval.sources.phrases import convert_rows
 from retrieval.text import checked_phrase, identity, visible
 from retrieval.words import Message, message
@@ -39,7 +40,7 @@ def _updated(held: Case, newer: Case) -> Case:
     """What a row does not say stays as it is. A lock, once set, is lifted only by hand."""
     if newer.expected is not None and (set(newer.expected), newer.needs_all) != _label(held):
         held = replace(held, expected=newer.expected, needs_all=newer.needs_all, review=newer.review)
-    elif newer.expected is not None and newer.review == "confirmed":
+    elif newer.expected is not None and newer.review == "confirmed" and held.review in ("model", "guests"):
         held = replace(held, review="confirmed")
     return replace(held, group=newer.group or held.group, locked=held.locked or newer.locked)
 
@@ -48,8 +49,11 @@ def _label(case: Case) -> tuple[object, bool]:
     return None if case.expected is None else set(case.expected), case.needs_all
 
 
-def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case]) -> Added:
-    """A phrase that the suite has already gets the new label. Of two rows that disagree, the later holds."""
+def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case], *, new_callers: bool = False) -> Added:
+    """A phrase that the suite has already gets the new label. Of two rows that disagree, the later holds.
+
+    With `new_callers`, it also gets their count.
+    """
     brought: dict[str, Case] = {}
     disputed = []
     for case in cases:
@@ -62,8 +66,12 @@ def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case]) -> Adde
     with workspace.database.write():
         held = workspace.cases.like(suite, cases)
         known = {case.sameness for case in held}
-        new = [replace(case, id=new_id()) for sameness, case in brought.items() if sameness not in known]
-        changed = [own for case in held if (own := _updated(case, brought[case.sameness])) != case]
+        new = _arrivals([case for sameness, case in brought.items() if sameness not in known], workspace, suite)
+        changed = []
+        for case in held:
+            newer = brought[case.sameness]
+            own = replace(_updated(case, newer), count=case.count + newer.count * new_callers)
+            changed += [own] if own != case else []
         workspace.cases.save(changed)
         workspace.cases.append(suite, new)
     updated = len({case.sameness for case in changed})
@@ -71,12 +79,25 @@ def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case]) -> Adde
     return Added(len(new), updated, len(cases) - len(new) - updated, warnings)
 
 
+def _arrivals(cases: Sequence[Case], workspace: Workspace, suite: Suite) -> list[Case]:
+    """Each gets a group. Of a log, every fifth in the order of labelling is locked, before anyone has tuned on it."""
+    fresh = [replace(case, id=new_id(), group=case.group or language_group(case.phrase)) for case in cases]
+    logged = sorted((case for case in fresh if case.origin in ("log", "live")), key=lambda case: case.id)
+    if not logged or any(case.locked for case in fresh):
+        return fresh
+    fifth = logged[4 - workspace.cases.count(suite) % 5 :: 5]
+    items = (item for tool in (workspace.tools.all() if fifth else ()) for item in workspace.items.of(tool))
+    examples = {identity(example) for item in items for example in item.wording.examples}
+    locked = {case.id for case in fifth if identity(case.phrase) not in examples}
+    return [replace(case, locked=case.id in locked) for case in fresh]
+
+
 def save_case(workspace: Workspace, suite: Suite, case: Case) -> None:
     add_cases(workspace, suite, [replace(case, phrase=checked_phrase(case.phrase))])
 
 
 def table_row(case: Case, directory: Directory) -> dict[str, Any]:
-    expected = directory.written(case.expected)
+    expected = directory.written(case.expected, case.needs_all)
     return {"id": case.id, "phrase": case.phrase, "expected": expected, "group": case.group, "locked": case.locked}
 
 
@@ -118,8 +139,8 @@ def _with_cells(case: Case, cells: Mapping[str, Any], directory: Directory) -> C
     if "phrase" in cells:
         changes["phrase"] = checked_phrase(cells["phrase"])
     if "expected" in cells:
-        expected = directory.expected(cells["expected"]) if cells["expected"] else None
-        changes |= {"expected": expected, "needs_all": False, "review": "confirmed"}
+        expected, needs_all = directory.label_in(cells["expected"]) if cells["expected"] else (None, False)
+        changes |= {"expected": expected, "needs_all": needs_all, "review": "confirmed"}
     if "group" in cells:
         changes["group"] = visible(cells["group"])
     return replace(case, locked=cells.get("locked", case.locked), **changes)

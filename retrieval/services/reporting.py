@@ -1,61 +1,112 @@
-"""A run as one HTML file that needs no network."""
+"""A run as one HTML file that needs no network. Its first page stands alone."""
 
-from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from retrieval import views
 from retrieval.catalog.records import Target, Wording, now
 from retrieval.catalog.suites import Suite
+from retrieval.masking import count_details
 from retrieval.services.suites import stored_run
+from retrieval.services.surveys import Gap, gaps_of, stored_survey
 from retrieval.services.workshops import room_runs
 from retrieval.services.workspaces import Workspace
 from retrieval.tuning import metrics
-from retrieval.tuning.comparison import compare
+from retrieval.tuning.caveats import caveats
+from retrieval.tuning.comparison import Comparison, compare
+from retrieval.tuning.reach import Loss, Reach, losses, unwanted
 from retrieval.tuning.runs import Run
+from retrieval.words import Message, message
 
-_FONTS = {"400": "IBMPlexSansArabic-Regular.ttf", "600": "IBMPlexSansArabic-SemiBold.ttf"}
-
-
-def wording_changes(run: Run, earlier: Run | None) -> dict[Target, tuple[Wording, Wording]]:
-    """Since the earlier run, or without one since the import."""
-    old = earlier.edits if earlier else {}
-    changes = {target: (tuned, imported) for target, (imported, tuned) in old.items() if target in run.labels}
-    changes |= {target: (old[target][1] if target in old else pair[0], pair[1]) for target, pair in run.edits.items()}
-    return {target: pair for target, pair in changes.items() if pair[0] != pair[1]}
+MAX_LISTED = 500  # Rows in one of the appendix's lists. The results file has all.
+_WORST, _GAPS = 5, 3
 
 
-def report_html(
-    run: Run,
-    title: str,
-    language: str,
-    at: str | None = None,
-    earlier: Run | None = None,
-) -> bytes:
-    """With an earlier run, the report also shows before and after."""
-    return views.render(
-        "report.html",
-        language,
-        title=title,
-        time=(at or now())[:16].replace("T", " "),
-        run=run,
-        earlier=earlier,
-        uncounted=[outcome for outcome in run.outcomes if outcome.case.expected is None],
-        figures=metrics.headline(run),
-        groups=metrics.by_group(run),
-        operations=metrics.by_operation(run),
-        uncovered=len(metrics.uncovered(run)),
-        comparison=compare(earlier, run) if earlier else None,
-        changes=wording_changes(run, earlier),
-        fonts={weight: b64encode((views.FONT_FOLDER / file).read_bytes()).decode() for weight, file in _FONTS.items()},
-    ).encode()
+@dataclass(frozen=True)
+class Report:
+    run: Run
+    customer: str
+    suite: str = ""
+    earlier: Run | None = None
+    gaps: Sequence[Gap] = ()
+    at: str = field(default_factory=now)
+    is_workshop: bool = False
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach.of(self.run)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return compare(self.earlier, self.run) if self.earlier else None
+
+    @cached_property
+    def caveats(self) -> list[Message]:
+        return caveats(self.run, self.earlier)
+
+    @cached_property
+    def worst(self) -> list[Loss]:
+        return losses(self.run)[:_WORST]
+
+    @property
+    def first_gaps(self) -> Sequence[Gap]:
+        return self.gaps[:_GAPS]
+
+    @property
+    def changes(self) -> dict[Target, tuple[Wording, Wording]]:
+        """Since the earlier run, or without one since the import."""
+        run, old = self.run, self.earlier.edits if self.earlier else {}
+        changes = {target: (tuned, imported) for target, (imported, tuned) in old.items() if target in run.labels}
+        changes |= {own: (old[own][1] if own in old else pair[0], pair[1]) for own, pair in run.edits.items()}
+        return {target: pair for target, pair in changes.items() if pair[0] != pair[1]}
+
+    @property
+    def personal_details(self) -> int:
+        """How many personal numbers and addresses it would print."""
+        texts = [outcome.case.phrase for outcome in self.run.outcomes]
+        return count_details([*texts, *(text for _, new in self.changes.values() for text in new.examples)])
+
+    def next_steps(self, language: str) -> list[Message]:
+        run, steps = self.run, []
+        low, high = self.reach.interval
+        if any(own.case.expected is None for own in run.outcomes) and high - low > 16:
+            steps.append(message("next.label"))
+        if self.worst:
+            steps.append(message("next.tune", name=run.name(self.worst[0].target, language)))
+        if idle := unwanted(run):
+            steps.append(message("next.switch_off", count=len(idle), callers=sum(count for _, count in idle)))
+        if self.gaps:
+            steps.append(message("next.gaps"))
+        if not any(own.case.locked for own in run.counted):
+            steps.append(message("next.lock"))
+        return steps[:3] or [message("next.watch")]
+
+    def html(self, language: str) -> bytes:
+        run = self.run
+        return views.render(
+            "report.html",
+            language,
+            title=self.customer,
+            report=self,
+            run=run,
+            figures=metrics.headline(run),
+            groups=metrics.by_group(run),
+            operations=metrics.by_operation(run),
+            uncovered=len(metrics.uncovered(run)),
+            others=[outcome for outcome in run.outcomes if not outcome.counts or run.passed(outcome)],
+            limit=MAX_LISTED,
+        ).encode()
 
 
-def suite_report(workspace: Workspace, suite: Suite, language: str, number: int, baseline: int | None) -> bytes:
+def suite_report(workspace: Workspace, suite: Suite, customer: str, number: int, baseline: int | None) -> Report:
     with workspace.database.read():
-        run, at = stored_run(workspace, suite, number), workspace.suites.run_times(suite)[number]
+        run, times = stored_run(workspace, suite, number), workspace.suites.run_times(suite)
         earlier = None if baseline is None else stored_run(workspace, suite, baseline)
-    return report_html(run, suite.name, language, at, earlier)
+        gaps = gaps_of(workspace, stored_survey(workspace, suite)) if number == max(times) else []
+    return Report(run, customer or suite.name, suite.name, earlier, gaps, times[number])
 
 
-def workshop_report(workspace: Workspace, suite: Suite, language: str) -> bytes:
+def workshop_report(workspace: Workspace, suite: Suite, customer: str = "") -> Report:
     earlier, run = room_runs(workspace, suite)
-    return report_html(run, suite.name, language, None, earlier)
+    return Report(run, customer or suite.name, suite.name, earlier, is_workshop=True)

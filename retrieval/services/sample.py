@@ -15,9 +15,11 @@ from retrieval.services.agents import create_agent
 from retrieval.services.editing import set_state
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.importing import info_of, spec_from_place, switch_in
+from retrieval.services.logs import add_log
 from retrieval.services.phrases import add_cases
 from retrieval.services.workspaces import Workspace
 from retrieval.settings import APP_FOLDER, workspace_folder
+from retrieval.sources.logs.reader import read_log
 from retrieval.sources.phrases import read_cases
 
 DATA = APP_FOLDER / "data"
@@ -39,6 +41,9 @@ def add_sample(workspace: Workspace) -> list[str]:
                     workspace.agents.set_selected(agent, workspace.tools.named(tool))
                 if "suite" in fields:
                     _add_suite(workspace, agent, fields["suite"])
+                if "log" in fields:
+                    log = read_log((DATA / fields["log"]).read_bytes(), agent_directory(workspace, name))
+                    add_log(workspace, agent, "model-written call log", log)
                 added.append(name)
     return added
 

@@ -11,6 +11,7 @@ from retrieval.catalog.records import Agent, LastRun, Tool, now
 from retrieval.result import PresentTool, Result, Row
 from retrieval.search.embedder import Progress
 from retrieval.search.scope import Hit, Ranking, Scope, basis_of
+from retrieval.services.logs import keep_search
 from retrieval.services.workspaces import Workspace
 from retrieval.text import checked_phrase, identity
 from retrieval.words import Message, message
@@ -100,6 +101,13 @@ def live_search(
     phrase = checked_phrase(phrase)
     scope = workspace.searcher.scope(agent, tool, progress)
     return Answer(scope, workspace.searcher.rank(scope, [phrase], keep=keep_vector)[0])
+
+
+def serve_search(workspace: Workspace, phrase: str, agent: str, tool: str | None = None) -> Result:
+    """For a live agent. Nothing is stored, unless the agent is set to keep its searches."""
+    answer = live_search(workspace, phrase, agent, tool)
+    keep_search(workspace, answer.scope.agent, answer.ranking.phrase)
+    return answer.result()
 
 
 def run_test(

@@ -135,14 +135,8 @@ def room_runs(workspace: Workspace, suite: Suite) -> tuple[Run | None, Run]:
     for remark in remarks:
         others.pop(remark.case.sameness, None)
 
-    def filled(run: Run, outcomes: list[Outcome]) -> Run:
-        named = (target for own in outcomes for target in (*own.ranked, *own.expected))
-        return replace(
-            run, outcomes=outcomes, labels={**run.labels, **{t: t.key for t in named if t not in run.labels}}
-        )
-
-    before = filled(start, [remark.outcome(remark.first) for remark in remarks])
+    before = start.with_outcomes([remark.outcome(remark.first) for remark in remarks])
     if last is None:
         return None, before
     typed = [replace(own, case=case) for own in last.outcomes if (case := others.get(own.case.sameness))]
-    return before, filled(last, [*(own.outcome(own.latest or own.first) for own in remarks), *typed])
+    return before, last.with_outcomes([*(own.outcome(own.latest or own.first) for own in remarks), *typed])

@@ -1,11 +1,13 @@
 """Operations as people write them in a table or on the command line, and back."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from retrieval.catalog.facts import Question
 from retrieval.catalog.names import nearest
+from retrieval.catalog.paths import prefixes_of, shortened
 from retrieval.catalog.records import Item, Target, Tool
 from retrieval.errors import NotFoundError, RetrievalError
 from retrieval.text import identity, visible
@@ -37,8 +39,26 @@ class Directory:
         item = self.items.get(target)
         return (item.wording.summary if item and isinstance(item.facts, Question) else "") or self.key(target)
 
-    def written(self, expected: Sequence[Target] | None) -> str:
-        return "" if expected is None else " | ".join(map(self.key, expected)) or NONE
+    def short_key(self, target: Target) -> str:
+        return shortened(self.key(target), self._prefixes.get(target.tool_id, ""))
+
+    def name(self, target: Target, language: str) -> str:
+        """What it does, for someone who should not have to read a path."""
+        return self.items[target].in_plain_words(language) if target in self.items else self.short_key(target)
+
+    def written(self, expected: Sequence[Target] | None, needs_all: bool = False) -> str:
+        return "" if expected is None else (" + " if needs_all else " | ").join(map(self.key, expected)) or NONE
+
+    def knows(self, cell: str) -> bool:
+        """Whether a cell starts like a label."""
+        return identity(cell[:20]) in _NONE_WORDS or _loosely(re.split(r"\|| \+ ", cell[:500])[0]) in self._names[1]
+
+    def label_in(self, cell: str) -> tuple[tuple[Target, ...], bool]:
+        """The expected items, and whether all of them are needed (`A + B`) or any will do (`A | B`)."""
+        if " + " in cell and visible(cell) not in self._names[0]:
+            both = tuple(dict.fromkeys(map(self.target, cell.split(" + "))))
+            return both, len(both) > 1
+        return self.expected(cell), False
 
     def target(self, name: str) -> Target:
         exact, loose = self._names
@@ -58,6 +78,10 @@ class Directory:
         return tuple(dict.fromkeys(self.target(name) for name in cell.split("|") if name.strip())) or (
             self.target(cell),
         )
+
+    @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        return prefixes_of(self.items)
 
     @cached_property
     def _names(self) -> tuple[dict[str, list[Target]], dict[str, list[Target]]]:

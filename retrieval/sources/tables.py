@@ -108,7 +108,7 @@ def _csv_tables(
         raise RetrievalError("table.empty")
     for separator in ",;\t،":
         try:
-            if rows := _table(_csv_lines(text, separator), columns, required, ignored):
+            if rows := _table(csv_lines(text, separator), columns, required, ignored):
                 return [rows]
         except RetrievalError as error:
             if error.message.key != "table.bad_quotes":  # With the wrong separator, good quotes look bad.
@@ -118,13 +118,13 @@ def _csv_tables(
     return []
 
 
-def _csv_lines(text: str, separator: str) -> Iterator[Line]:
+def csv_lines(text: str, separator: str) -> Iterator[Line]:
     number = 0
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
             if any(cells):
-                yield number, [_unguarded(cell) for cell in cells[:MAX_COLUMNS]]
+                yield number, [unguarded(cell) for cell in cells[:MAX_COLUMNS]]
     except csv.Error as error:
         raise RetrievalError("table.bad_quotes", row=number + 1) from error
 
@@ -133,7 +133,7 @@ def _guarded(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA_START.match(cell) else cell
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Target
+from retrieval.masking import count_details
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
@@ -53,7 +54,9 @@ def suggest_examples(searcher: Searcher, scope: Scope, cases: Sequence[Case], lo
 
     misses: dict[Target, list[int]] = {}
     for n, case in enumerate(cases):
-        if not judge.passing[n] and case.expected and case.expected[0] in scope.entries:
+        # A personal number must not travel into a spec, and a follow-up means nothing on its own.
+        fit = not (case.before or case.needs_all or count_details([case.phrase]))
+        if fit and not judge.passing[n] and case.expected and case.expected[0] in scope.entries:
             misses.setdefault(case.expected[0], []).append(n)
     # In turns, so that one operation's many misses do not use up the tries.
     turns = chain.from_iterable(zip_longest(*sorted(misses.values(), key=len, reverse=True)))

@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 from typing import TypeVar
 
 from retrieval.catalog.records import Target
+from retrieval.text import identity
 from retrieval.tuning.runs import DEPTH, Outcome, Run, RunSettings
 
 _FEWEST_FOR_ADVICE = 5
@@ -67,8 +68,7 @@ class Figures:
         return max(float(low), 0.0), min(float(high), 1.0)
 
 
-def figures(outcomes: Sequence[Outcome], settings: RunSettings) -> Figures:
-    counted = [outcome for outcome in outcomes if outcome.counts]
+def figures(counted: Sequence[Outcome], settings: RunSettings, left_out: int = 0) -> Figures:
     in_scope = [outcome for outcome in counted if outcome.case.expected]
     return Figures(
         top1=Share.of(outcome.rank == 1 for outcome in in_scope),
@@ -76,24 +76,31 @@ def figures(outcomes: Sequence[Outcome], settings: RunSettings) -> Figures:
         missed=Share.of(outcome.missed(settings.min_score, settings.max_results) for outcome in in_scope),
         false_matches=Share.of(o.top_score >= settings.min_score for o in counted if not o.case.expected),
         reciprocal_ranks=[1 / o.rank if o.rank and o.rank <= DEPTH else 0.0 for o in in_scope],
-        left_out=sum(outcome.is_example for outcome in outcomes),
+        left_out=left_out,
     )
 
 
 def headline(run: Run) -> Figures:
-    return figures(run.outcomes, run.settings)
+    return figures(run.counted, run.settings, sum(outcome.is_example for outcome in run.outcomes))
 
 
 def _split(run: Run, keys_of: Callable[[Outcome], Iterable[K]]) -> dict[K, Figures]:
     parts: dict[K, list[Outcome]] = defaultdict(list)
-    for outcome in run.outcomes:
+    for outcome in run.counted:
         for key in keys_of(outcome):
             parts[key].append(outcome)
     return {key: figures(outcomes, run.settings) for key, outcomes in parts.items()}
 
 
 def by_group(run: Run) -> dict[str, Figures]:
-    return _split(run, lambda outcome: [outcome.case.group])
+    """Names that differ in spelling, or are one half of `English | العربية`, are one group."""
+    written = sorted(dict.fromkeys(outcome.case.group for outcome in run.counted), key=lambda name: " | " not in name)
+    known: dict[str, str] = {}
+    for name in written:
+        for part in (name, *name.split(" | ")):
+            known.setdefault(identity(part), known.get(identity(name), name))
+    group_of = {name: known[identity(name)] for name in written}
+    return _split(run, lambda outcome: [group_of[outcome.case.group]])
 
 
 def by_operation(run: Run) -> dict[Target, Figures]:
@@ -110,12 +117,13 @@ def confusions(run: Run) -> list[tuple[tuple[Target, Target], int]]:
 
 def uncovered(run: Run) -> list[Target]:
     covered = {target for outcome in run.counted for target in outcome.expected}
-    return [target for target in list(run.labels)[: run.settings.searched] if target not in covered]
+    return [target for target in run.searched if target not in covered]
 
 
 def unreachable(run: Run) -> list[Target]:
     """Expected, but not searched: disabled, gone from the spec, or on a tool that is not selected."""
-    return list(run.labels)[run.settings.searched :]
+    expected = {target for outcome in run.outcomes for target in outcome.expected if target.tool_id}
+    return [target for target in list(run.labels)[run.settings.searched :] if target in expected]
 
 
 @dataclass(frozen=True)
@@ -138,7 +146,7 @@ class Curve:
 
 def minimum_curve(run: Run) -> Curve:
     counted, room = run.counted, run.settings.max_results
-    offered = Counter(o.scores[o.rank - 1] if o.rank and o.rank <= room else -1 for o in counted if o.case.expected)
+    offered = Counter(o.offered_until(room) for o in counted if o.case.expected)
     stray = Counter(outcome.top_score for outcome in counted if not outcome.case.expected)
     return Curve(
         [Share(sum(n for s, n in offered.items() if s < minimum), offered.total()) for minimum in range(101)],

@@ -32,6 +32,7 @@ class _Packed(BaseModel):
     edits: list[tuple[int, Wording, Wording]]
     outcomes: list[_Row]
     basis: str = ""
+    titles: list[str] = []
 
 
 _OF_THE_CASE = [name for name in _Row.model_fields if name in Case.__dataclass_fields__ and name != "expected"]
@@ -51,7 +52,8 @@ def pack(run: Run) -> dict[str, Any]:
     ]
     labels = [(*target, label) for target, label in run.labels.items()]
     edits = [(number(target), *pair) for target, pair in run.edits.items()]
-    packed = _Packed(settings=run.settings, labels=labels, edits=edits, outcomes=rows, basis=run.basis)
+    titles = [run.titles.get(target, "") for target in run.searched]
+    packed = _Packed(settings=run.settings, labels=labels, edits=edits, outcomes=rows, basis=run.basis, titles=titles)
     return packed.model_dump(mode="json", exclude_defaults=True)
 
 
@@ -66,4 +68,5 @@ def unpack(stored: Mapping[str, Any]) -> Run:
         return Outcome(case, tuple(map(target, row.ranked)), row.scores, row.is_example)
 
     edits = {target(n): (old, new) for n, old, new in packed.edits}
-    return Run(packed.settings, list(map(outcome, packed.outcomes)), labels, edits, packed.basis)
+    titles = dict(zip(labels, packed.titles, strict=False))
+    return Run(packed.settings, list(map(outcome, packed.outcomes)), labels, edits, packed.basis, titles)

@@ -1,21 +1,30 @@
 """HTML templates. Everything put into one is escaped, so users' text stays text."""
 
+from base64 import b64encode
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.runtime import Macro
 
 from retrieval.text import in_language
 from retrieval.words import LANGUAGE_NAMES, Message, isolate, say
 
 FOLDER = Path(__file__).parent
 FONT_FOLDER = Path(str(getattr(find_spec("fontpkg_ibm_plex_sans_arabic"), "origin", ""))).with_name("files")
+_FONTS = {"400": "IBMPlexSansArabic-Regular.ttf", "600": "IBMPlexSansArabic-SemiBold.ttf"}
+_PARTS = ("parts.html", "figures.html", "room.html", "labelling.html")
 
 
 def percent(value: float | None) -> str:
-    return "—" if value is None else f"\u2066{value:.0f}%\u2069"
+    """Halves round up, as people do it."""
+    return "—" if value is None else f"\u2066{int(value + 0.5)}%\u2069"
+
+
+def _embedded_fonts() -> dict[str, str]:
+    return {weight: b64encode((FONT_FOLDER / file).read_bytes()).decode() for weight, file in _FONTS.items()}
 
 
 @cache
@@ -31,7 +40,7 @@ def _environment(language: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"t": translate, "language": language, "direction": "rtl" if language == "ar" else "ltr"}
-    environment.globals |= {"language_names": LANGUAGE_NAMES}
+    environment.globals |= {"language_names": LANGUAGE_NAMES, "embedded_fonts": _embedded_fonts}
     environment.filters |= {"percent": percent, "in_language": partial(in_language, language=language)}
     return environment
 
@@ -40,6 +49,11 @@ def render(template: str, language: str, /, **values: Any) -> str:
     return _environment(language).get_template(template).render(values)
 
 
+@cache
+def _macros(language: str) -> dict[str, Any]:
+    modules = (_environment(language).get_template(name).module for name in _PARTS)
+    return {name: macro for module in modules for name, macro in vars(module).items() if isinstance(macro, Macro)}
+
+
 def part(macro: str, language: str, /, *arguments: Any, **options: Any) -> str:
-    """One of the macros in parts.html."""
-    return str(getattr(_environment(language).get_template("parts.html").module, macro)(*arguments, **options))
+    return str(_macros(language)[macro](*arguments, **options))

@@ -2,27 +2,43 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
 from retrieval.catalog.records import Tool
-from retrieval.services.exporting import export_name, export_spec
+from retrieval.services.exporting import changes_page, details_in_tool, export_name, export_spec
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import t
 from retrieval.words import LANGUAGES
 
 
-def download(key: str, make: Callable[[], bytes | str], file_name: str) -> None:
-    st.download_button(t(key), make, file_name, icon=":material/download:", on_click="ignore")
+def download(key: str, make: Callable[[], bytes | str], file_name: str, *, primary: bool = False) -> None:
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.download_button(
+        t(key), make, file_name, key=f"{key}-{file_name}", icon=":material/download:", on_click="ignore", type=kind
+    )
+
+
+def privacy_warning(count: int) -> None:
+    if count:
+        st.warning(t("privacy.in_file", count=count), icon=":material/privacy_tip:")
 
 
 def spec_downloads(tool: Tool) -> None:
     workspace = place.workspace()
-    for kind in ("openapi", "overlay"):
-        download(f"download.{kind}", partial(export_spec, workspace, tool, kind), export_name(workspace, tool, kind))
+    privacy_warning(details_in_tool(workspace, tool))
+    with st.container(horizontal=True, key=f"files-{tool.id}"):
+        for kind in ("openapi", "overlay"):
+            name = f"{tool.name}-{export_name(workspace, tool, kind)}"
+            download(f"download.{kind}", partial(export_spec, workspace, tool, kind), name, primary=kind == "openapi")
+        download(
+            "download.changes", partial(changes_page, workspace, tool, place.language()), f"{tool.name}-changes.html"
+        )
 
 
 def report_downloads(make: Callable[[str], bytes]) -> None:
     """`make` takes the language."""
     for language in sorted(LANGUAGES, key=lambda language: language != place.language()):
-        download(f"download.report_{language}", partial(make, language), f"report-{language}.html")
+        own = language == place.language()
+        download(f"download.report_{language}", partial(make, language), f"report-{language}.html", primary=own)

@@ -6,11 +6,12 @@ from functools import partial
 import streamlit as st
 
 from retrieval.catalog.records import Agent, Target, Tool, Wording, new_id
+from retrieval.masking import count_details
 from retrieval.services.bulk import read_sheet, wording_sheet
 from retrieval.services.editing import directory_of, save_drafts
 from retrieval.sources.wordings import Change, Sheet, drafts_of, fitting
 from retrieval.ui.common import place
-from retrieval.ui.common.downloads import download, spec_downloads
+from retrieval.ui.common.downloads import download
 from retrieval.ui.common.feedback import attempt, done, empty_state
 from retrieval.ui.common.localise import literal, show, t
 from retrieval.ui.common.pickers import page_of
@@ -73,8 +74,6 @@ def _take_away(agent: Agent, tool: Tool) -> None:
     download("download.wordings", sheet, "wording.xlsx")
     if full := [own.key for own in workspace.items.of(tool) if fitting(own.wording.examples) != own.wording.examples]:
         st.caption(t("sheet.too_many_examples", names=" · ".join(full[:5])))
-    if tool.has_source:
-        spec_downloads(tool)
 
 
 def _returned(tool: Tool, upload: _Upload) -> None:
@@ -92,6 +91,9 @@ def _returned(tool: Tool, upload: _Upload) -> None:
         for change in page_of(sorted(changes, key=lambda own: not own.conflict), f"sheet-{upload.id}", 8):
             _change(upload, change, directory.label(change.item.target))
     ticked = list(filter(upload.is_ticked, changes))
+    texts = (text for _, own in drafts_of(ticked) for text in (own.summary, own.description, *own.examples))
+    if count := count_details(texts):
+        st.warning(t("privacy.in_examples", count=count), icon=":material/privacy_tip:")
     with st.container(horizontal=True):
         label = t("sheet.save", count=len(ticked))
         saving = st.button(label, type="primary", icon=":material/check:", disabled=not ticked, key=save_key)

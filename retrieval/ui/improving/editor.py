@@ -8,6 +8,7 @@ import streamlit as st
 
 from retrieval.catalog import names
 from retrieval.catalog.records import Item, Target, Tool, Version, Wording, new_id
+from retrieval.masking import count_details
 from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.services.editing import (
     ConflictError,
@@ -80,6 +81,9 @@ def editor(tool: Tool, item: Item) -> None:
     _boxes(draft)
     if not scorer.searches_examples:
         st.caption(t("tune.plain_has_no_examples"))
+    typed = {draft.typed.summary, draft.typed.description, *draft.typed.examples}
+    if count := count_details(typed - {item.imported.summary, item.imported.description}):
+        st.warning(t("privacy.in_examples", count=count), icon=":material/privacy_tip:")
     _actions(tool, item, draft)
     with st.expander(t("result.searched_text"), icon=":material/manage_search:"):
         show("passages", scorer.passages(item, tool.boilerplate))

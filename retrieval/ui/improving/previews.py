@@ -8,13 +8,17 @@ from retrieval.catalog.records import Item, Tool, Wording
 from retrieval.services.suites import Preview, preview_drafts
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import working
-from retrieval.ui.common.localise import show, t
-from retrieval.ui.common.pickers import page_of
+from retrieval.ui.common.localise import t
+from retrieval.ui.testing.suite_results import show_comparison
 
 
 def show_preview(tool: Tool, drafts: Sequence[tuple[Item, Wording]]) -> None:
     with working("tune.previewing") as progress:
         previews = preview_drafts(place.workspace(), tool, drafts, progress)
+    show_previews(previews)
+
+
+def show_previews(previews: Sequence[Preview]) -> None:
     if not previews:
         st.info(t("tune.no_suites"))
     # Agents on which something changes come first, and open.
@@ -22,14 +26,6 @@ def show_preview(tool: Tool, drafts: Sequence[tuple[Item, Wording]]) -> None:
         comparison = preview.comparison
         title = t("tune.effect", agent=preview.agent.name, fixed=len(comparison.fixed), broken=len(comparison.broken))
         with st.expander(title, expanded=comparison.verdict != "same"):
-            _changes(preview)
-
-
-@st.fragment  # Turning a page must not rerun the editor, which would close the preview.
-def _changes(preview: Preview) -> None:
-    comparison, table = preview.comparison, st.container()
-    changes = [(False, pair) for pair in comparison.broken] + [(True, pair) for pair in comparison.fixed]
-    page = list(page_of(changes, f"preview-{preview.agent.id}", 25))
-    broken, fixed = ([pair for own, pair in page if own is is_fix] for is_fix in (False, True))
-    with table:
-        show("comparison", comparison, preview.before, preview.after, {"broken": broken, "fixed": fixed})
+            st.caption(t("tune.counts_suites", names=" · ".join(preview.suites)))
+            # Turning a page must not rerun the editor, which would close the preview.
+            st.fragment(show_comparison)(comparison, preview.agent.id, locked=False)

@@ -1,26 +1,35 @@
-"""The tabs of the Tune page."""
+"""Rewording one operation with the evidence in view, and advice on what else to change."""
+
+from dataclasses import replace
 
 import streamlit as st
 
-from retrieval.catalog.records import Agent
+from retrieval.catalog.records import Agent, Item
 from retrieval.search.scorer import SCORERS
-from retrieval.services.editing import add_examples
+from retrieval.services.advising import advice_subject, current_advice
+from retrieval.services.editing import add_examples, set_state
 from retrieval.services.evaluating import agent_directory, searchable_scope
-from retrieval.services.suites import all_cases, suggestions
+from retrieval.services.suites import busiest_run, preview_items
+from retrieval.sources.expected import Directory
 from retrieval.tuning.advice import overlaps
+from retrieval.tuning.reach import losses, unwanted
+from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state, working
 from retrieval.ui.common.localise import plain, show, t
-from retrieval.ui.common.pickers import item_option, row
+from retrieval.ui.common.pickers import item_option, page_of, row
+from retrieval.ui.common.progress import follow
 from retrieval.ui.improving.editor import editor, unsaved_drafts
-from retrieval.ui.testing.suite_results import fix_button
+from retrieval.ui.improving.minimum import minimum_panel
+from retrieval.ui.improving.previews import show_previews
+from retrieval.ui.testing.suite_results import fix_button, outdated_note
 from retrieval.views import percent
 
 
 def draft_tab(agent: Agent) -> None:
     workspace = place.workspace()
     tools = {tool.id: tool for tool in workspace.tools.selected_on(agent)}
-    directory = agent_directory(workspace, agent.name)
+    directory, run = agent_directory(workspace, agent.name), busiest_run(workspace, agent, place.get("suite"))
     options = {item_option(directory, item): item for item in directory.items.values() if item.state != "draft"}
     wanted = (place.get("tool"), place.get("op"))
     chosen = next((name for name, item in options.items() if (tools[item.tool_id].name, item.key) == wanted), None)
@@ -31,34 +40,115 @@ def draft_tab(agent: Agent) -> None:
 
     st.session_state["tuned-item"] = chosen
     st.selectbox(
-        t("tune.item"), list(options), None, key="tuned-item", on_change=remember, placeholder=plain("common.choose")
+        t("tune.item"),
+        list(options),
+        None,
+        key="tuned-item",
+        on_change=remember,
+        placeholder=plain("tune.find"),
+        label_visibility="collapsed",
     )
+    worst = losses(run, locked=False) if run else []
     if chosen:
-        editor(tools[options[chosen].tool_id], options[chosen])
-    else:
-        unsaved_drafts(list(tools.values()))
+        item = options[chosen]
+        loss = next((own for own in worst if own.target == item.target), None)
+        editing, beside = st.columns([3, 2], gap="large") if loss else (st.container(), None)
+        with editing:
+            editor(tools[item.tool_id], item)
+        if run and beside:
+            with beside:
+                outdated_note(agent, run)
+                show("evidence", run, loss)
+        return
+    unsaved_drafts(list(tools.values()))
+    if not (run and worst):
         empty_state("tune.nothing_chosen")
+        return
+    st.subheader(t("reach.worst"), anchor=False)
+    outdated_note(agent, run)
+    with st.container(key="list-worst"):
+        for loss in page_of(worst, "losses", 6):
+            with row(f"worst-{hash(loss.target)}"):
+                show("loss", run, loss)
+                fix_button(loss.target, f"fix-{hash(loss.target)}")
 
 
 def advice_tab(agent: Agent) -> None:
     workspace = place.workspace()
-    if not all_cases(workspace, agent):
-        empty_state("suites.none", "suites")
+    directory, run = agent_directory(workspace, agent.name), busiest_run(workspace, agent, place.get("suite"))
+    if run:
+        outdated_note(agent, run)
+        _switch_off(run, directory)
+    else:
+        empty_state("tune.no_run", "suites")
+    _examples(agent, directory)
+    if run:
+        with st.expander(t("tab.minimum"), icon=":material/tune:", expanded=place.get("open") == "minimum"):
+            minimum_panel(agent, run)
+    alike = st.expander(
+        t("tab.overlaps"), place.get("open") == "overlaps", icon=":material/join:", key="overlaps", on_change="rerun"
+    )
+    if alike.open:
+        with alike:
+            _overlaps(agent)
+
+
+def _switch_off(run: Run, directory: Directory) -> None:
+    idle = [(item, count) for target, count in unwanted(run) if (item := directory.items.get(target)) and item.searched]
+    if not idle:
         return
-    st.caption(t("tune.advice_help"))
-    with working("tune.advising"):
-        found = suggestions(workspace, agent)
+    st.subheader(t("tune.switch_off"), anchor=False)
+    st.caption(t("tune.switch_off_help"))
+    spared: set[Item] = st.session_state.setdefault("spared", set())
+    with st.container(key="list-unwanted"):
+        for item, count in page_of(idle, "unwanted", 6):
+            with row(f"unwanted-{hash(item.target)}"):
+                ticked = st.checkbox(
+                    t("tune.switch_off"), item not in spared, f"off-{hash(item.target)}", label_visibility="collapsed"
+                )
+                (spared.discard if ticked else spared.add)(item)
+                show(
+                    "item_name",
+                    item,
+                    (),
+                    f"{item.in_plain_words(place.language())} · {plain('reach.callers', count=count)}",
+                )
+    chosen = [item for item, _ in idle if item not in spared]
+    with st.container(horizontal=True):
+        key = f"switch-off-{hash(tuple(item.target for item in chosen))}"
+        applying = st.button(
+            t("tune.switch_these_off", count=len(chosen)), type="primary", disabled=not chosen, key=key
+        )
+        previewing = st.button(t("tune.preview"), icon=":material/visibility:", disabled=not chosen)
+    with attempt():
+        if applying:
+            set_state(place.workspace(), [item.target for item in chosen], "off")
+            done("common.saved")
+        if previewing:
+            with working("tune.previewing") as progress:
+                previews = preview_items(place.workspace(), [replace(item, state="off") for item in chosen], progress)
+            show_previews(previews)
+
+
+def _examples(agent: Agent, directory: Directory) -> None:
+    workspace = place.workspace()
+    if not SCORERS[agent.scoring].searches_examples:
+        st.info(t("tune.plain_has_no_examples"))
+        return
+    found = current_advice(workspace, agent)
+    follow(advice_subject(agent), "tune.advising")
     if not found:
-        st.info(t("tune.no_advice" if SCORERS[agent.scoring].searches_examples else "tune.plain_has_no_examples"))
-    directory = agent_directory(workspace, agent.name)
+        return
+    st.subheader(t("tune.advice"), anchor=False)
+    st.caption(t("tune.advice_help"))
     with st.container(key="list-advice"):
-        for number, suggestion in enumerate(found[:10]):
-            with row(f"advice-{number}"):
-                show("suggestion", suggestion, directory.label(suggestion.target))
+        for suggestion in page_of(found, "advice", 5):
+            with row(f"advice-{hash(suggestion.phrase)}"):
+                show("suggestion", suggestion, directory.name(suggestion.target, place.language()))
                 adding = st.button(
                     t("result.add_example"),
                     icon=":material/add:",
-                    key=f"advice-{hash((suggestion.phrase, suggestion.target))}",
+                    key=f"teach-{hash((suggestion.phrase, suggestion.target))}",
                 )
             if adding:
                 with attempt():
@@ -66,16 +156,15 @@ def advice_tab(agent: Agent) -> None:
                     done("common.saved")
 
 
-def overlaps_tab(agent: Agent) -> None:
+def _overlaps(agent: Agent) -> None:
     st.caption(t("tune.overlaps_help"))
     with working("test.searching") as progress:
         pairs = overlaps(searchable_scope(place.workspace(), agent.name, progress=progress))
     with st.container(key="list-overlaps"):
-        for number, pair in enumerate(pairs):
-            with row(f"overlap-{number}"):
+        for pair in pairs:
+            key = hash(tuple(hit.item.target for hit in pair))
+            with row(f"overlap-{key}"):
                 st.markdown(f"**{percent(pair[0].score)}**", width=48)
                 for side, hit in enumerate(pair):
-                    show(
-                        "item_name", hit.item, (), f"{hit.tool.name} · {hit.item.in_plain_words(place.language())[:80]}"
-                    )
-                    fix_button(hit.item.target, f"overlap-{number}-{side}")
+                    show("item_name", hit.item)
+                    fix_button(hit.item.target, f"overlap-{key}-{side}")

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 
 from retrieval.arabic import is_arabic
 from retrieval.search.scope import Hit
-from retrieval.tuning.metrics import Curve, Share
+from retrieval.tuning.metrics import Curve
 from retrieval.tuning.phrasings import Explanation, Phrasing
+from retrieval.tuning.reach import Reach
 from retrieval.ui.common.charts import (
     AMBER,
     GREY,
@@ -88,10 +89,10 @@ def curve_chart(curve: Curve, current: int) -> None:
     draw(figure, 380, "curve", plain("suites.curve_help"), headroom=60)
 
 
-def trend_chart(numbers: Sequence[int], shares: Sequence[Share]) -> None:
-    values = [share.percent or 0 for share in shares]
-    above = [share.interval[1] - value for share, value in zip(shares, values, strict=True)]
-    below = [value - share.interval[0] for share, value in zip(shares, values, strict=True)]
+def trend_chart(numbers: Sequence[int], reaches: Sequence[Reach]) -> None:
+    values = [reach.per_hundred[0] for reach in reaches]
+    above = [reach.interval[1] - value for reach, value in zip(reaches, values, strict=True)]
+    below = [value - reach.interval[0] for reach, value in zip(reaches, values, strict=True)]
     figure = go.Figure(
         go.Scatter(x=list(numbers), y=values, text=list(map(percent, values)), mode="lines+markers+text")
     )

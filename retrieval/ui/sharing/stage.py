@@ -60,7 +60,7 @@ def show_on_stage(answer: Answer, suite: str) -> None:
     with st.container(key="list-stage"):
         for number, hit in enumerate(ranking.hits[: _ROWS if ranking.results else 3]):
             matched, itself = hit in ranking.results, answer.matches_itself(hit)
-            notes = [] if matched else [("verdict.too_low", "")]
+            notes = [] if matched else [("result.under_minimum", "")]
             with row(f"stage-{number}"):
                 show("hit_row", hit, matched, notes + ([(f"result.itself_{itself}", "poor")] if itself else []))
                 winner = matched and not number

@@ -1,6 +1,5 @@
 """The host's controls: opening and closing a workshop, its invitation, re-running and the report."""
 
-from functools import partial
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -13,7 +12,7 @@ from retrieval.services.reporting import workshop_report
 from retrieval.services.suites import run_subject
 from retrieval.services.workshops import open_workshop, set_open, start_run_again
 from retrieval.ui.common import place
-from retrieval.ui.common.downloads import report_downloads
+from retrieval.ui.common.downloads import privacy_warning, report_downloads
 from retrieval.ui.common.feedback import ask_name, working
 from retrieval.ui.common.localise import show, t
 from retrieval.ui.common.pickers import pick
@@ -50,7 +49,9 @@ def actions(agent: Agent, workshop: Workshop) -> None:
         running = st.button(t("workshop.run_again"), icon=":material/replay:")
         with st.popover(t("workshop.report"), icon=":material/description:"):
             st.caption(t("workshop.report_help"))
-            report_downloads(partial(workshop_report, workspace, suite))
+            customer = place.get("workspace")
+            privacy_warning(workshop_report(workspace, suite).personal_details)
+            report_downloads(lambda language: workshop_report(workspace, suite, customer).html(language))
         new_workshop_button(agent)
     if running:
         start_run_again(workspace, workshop)

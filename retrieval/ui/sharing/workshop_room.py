@@ -13,6 +13,7 @@ from retrieval.services.evaluating import agent_directory
 from retrieval.services.workshops import Remark, remarks_of, room_runs, set_expected, set_visibility, show_waiting
 from retrieval.sources.expected import Directory
 from retrieval.tuning.comparison import Comparison, compare
+from retrieval.tuning.reach import Reach
 from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state
@@ -48,9 +49,9 @@ def _code(link: str) -> str:
     return str(segno.make_qr(link).svg_data_uri(light="#fff", omitsize=True, border=3))
 
 
-def _counts(workshop: Workshop) -> tuple[Run, Comparison | None]:
+def _counts(workshop: Workshop) -> tuple[Run, Reach, Comparison | None]:
     earlier, run = room_runs(place.workspace(), workshop.suite)
-    return run, compare(earlier, run) if earlier else None
+    return run, Reach.of(run), compare(earlier, run) if earlier else None
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)
@@ -83,7 +84,7 @@ def _remarks(workshop: Workshop, directory: Directory) -> None:
     if not workspace.workshops.on(workshop.suite):
         st.rerun()
     remarks = remarks_of(workspace, workshop.suite)
-    show("tally", *_counts(workshop))
+    show("room_counts", *_counts(workshop))
     if not remarks:
         empty_state("workshop.nothing_yet")
         return

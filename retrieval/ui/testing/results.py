@@ -4,6 +4,7 @@ import streamlit as st
 
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Target
+from retrieval.masking import count_details, masked
 from retrieval.search.scope import Hit
 from retrieval.services.editing import add_examples
 from retrieval.services.evaluating import scope_directory
@@ -73,7 +74,7 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
                 args=({"opened-row": None if opened else hit.item.target},),
             )
         if teaching:
-            _teach(answer, hit.item.target)
+            teach(answer.ranking.phrase, hit.item.target)
         if opened:
             show("passages", hit.entry.passages)
             if hit.item.facts.kind == "question":
@@ -98,12 +99,28 @@ def _other_target(answer: Answer) -> None:
     if not answer.scope.scorer.searches_examples:
         st.caption(t("tune.plain_has_no_examples"))
     if teaching and target:
-        _teach(answer, target)
+        teach(answer.ranking.phrase, target)
     if saving or saving_as_none:
         save_to_suite(agent, suite, Case(answer.ranking.phrase, (target,) if target and saving else ()))
 
 
-def _teach(answer: Answer, target: Target) -> None:
-    with attempt():
-        add_examples(place.workspace(), [(target, answer.ranking.phrase)])
-        done("result.example_added")
+def teach(phrase: str, target: Target) -> None:
+    """Asks first where the phrase holds a personal number, which would travel into the exported spec."""
+
+    def add(text: str) -> None:
+        with attempt():
+            add_examples(place.workspace(), [(target, text)])
+            done("result.example_added")
+
+    def ask() -> None:
+        st.warning(t("privacy.in_examples", count=count_details([phrase])), icon=":material/privacy_tip:")
+        show("table", None, [[masked(phrase)]])
+        with st.container(horizontal=True):
+            masking, keeping = st.button(t("privacy.add_masked"), type="primary"), st.button(t("privacy.add_as_is"))
+        if masking or keeping:
+            add(masked(phrase) if masking else phrase)
+
+    if count_details([phrase]):
+        st.dialog(t("result.add_example"))(ask)()
+    else:
+        add(phrase)

@@ -5,21 +5,21 @@ from functools import partial
 import streamlit as st
 
 from retrieval.catalog import names
-from retrieval.catalog.phrases import MAX_CASES, Case
-from retrieval.catalog.records import Agent, new_id
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Agent
 from retrieval.catalog.suites import Suite
 from retrieval.services.deleting import delete_suite
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.exporting import suite_table
-from retrieval.services.phrases import add_cases, lock_a_fifth, save_case, save_table, suite_named, table_row
+from retrieval.services.phrases import lock_a_fifth, save_case, save_table, suite_named, table_row
 from retrieval.sources.expected import NONE, Directory
-from retrieval.sources.phrases import COLUMNS, read_cases, read_pasted_cases
 from retrieval.ui.common import place
 from retrieval.ui.common.downloads import download
 from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.common.grid import grid
 from retrieval.ui.common.localise import plain, t
 from retrieval.ui.common.pickers import pick
+from retrieval.ui.testing.log_dialog import log_button
 
 
 def pick_suite() -> Suite | None:
@@ -59,10 +59,9 @@ def phrases_tab(agent: Agent, suite: Suite) -> None:
     workspace = place.workspace()
     directory = agent_directory(workspace, agent.name)
     count, arabic = workspace.cases.count(suite), place.is_rtl()
-    with st.expander(t("suites.add_many"), icon=":material/upload:", expanded=not count):
-        _add_many(suite, directory)
     _table(suite, directory)
     with st.container(horizontal=True):
+        log_button(agent, into=suite.name, key="suites.add_many")
         if st.button(t("suites.lock_fifth"), icon=":material/lock:", disabled=not count):
             done("suites.locked_now", count=lock_a_fifth(workspace, suite, directory))
         download("download.suite", lambda: suite_table(workspace, agent, suite, arabic), "suite.xlsx")
@@ -74,21 +73,7 @@ def phrases_tab(agent: Agent, suite: Suite) -> None:
             affected = {"workshop.ends_too": [suite.name] if workspace.workshops.on(suite) else []}
             warning = t("suites.delete_warning", suite=suite.name)
             confirm(t("common.delete"), warning, partial(delete_suite, workspace, suite), affected)
-
-
-def _add_many(suite: Suite, directory: Directory) -> None:
-    st.caption(t("suites.format", limit=MAX_CASES))
-    key = f"add-many-{suite.id}-{st.session_state.get('add-round')}"
-    first, second = st.columns(2)
-    file = first.file_uploader(t("suites.upload"), key=f"{key}-file")
-    text = second.text_area(t("suites.paste"), key=f"{key}-text", persist_state="session")
-    if st.button(t("suites.add"), type="primary", key=key):
-        with attempt():
-            cases = read_cases(file.getvalue(), directory) if file else []
-            cases += read_pasted_cases(text, directory) if text.strip() or not file else []
-            added = add_cases(place.workspace(), suite, cases)
-            st.session_state["add-round"] = new_id()
-            done("suites.added", added=added.added, updated=added.updated, known=added.skipped)
+        new_suite_button(agent)
 
 
 def _table(suite: Suite, directory: Directory) -> None:
@@ -102,7 +87,7 @@ def _table(suite: Suite, directory: Directory) -> None:
         suite.id,
         lambda: rows,
         {"id": "", "phrase": "", "expected": "", "group": "", "locked": False},
-        list(COLUMNS),
+        ["phrase", "expected", "group", "locked"],
         num_rows="dynamic",
         column_config={
             "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large"),

@@ -1,4 +1,4 @@
-"""A suite's runs: the figures and failures of one, the difference between two, and the minimum."""
+"""A suite's runs: the answer and the misses of one, and the difference between two."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,39 +7,36 @@ import streamlit as st
 
 from retrieval.catalog.records import Agent, Target
 from retrieval.catalog.suites import Suite
-from retrieval.services.agents import configure_agent
 from retrieval.services.deleting import delete_runs
-from retrieval.services.exporting import results_table
-from retrieval.services.reporting import suite_report
-from retrieval.services.suites import stored_run
-from retrieval.sources.tables import Format
+from retrieval.services.suites import is_current, stored_run
 from retrieval.text import in_language
 from retrieval.tuning import metrics
-from retrieval.tuning.comparison import compare, trend
+from retrieval.tuning.caveats import caveats, differences
+from retrieval.tuning.comparison import Comparison, compare, trend
+from retrieval.tuning.reach import Reach, losses
 from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
-from retrieval.ui.common.downloads import download, report_downloads
-from retrieval.ui.common.feedback import confirm, done, empty_state
+from retrieval.ui.common.feedback import confirm, empty_state
 from retrieval.ui.common.localise import local_time, plain, show, t
-from retrieval.ui.common.pickers import page_of, row
-from retrieval.ui.improving.tuning_charts import curve_chart, trend_chart
-from retrieval.views import percent
+from retrieval.ui.common.pickers import page_of, paged_table, row
+from retrieval.ui.improving.tuning_charts import trend_chart
 from retrieval.words import isolate
 
-_TREND_RUNS = 12
+_TREND_RUNS, _WORST = 12, 5
 
 
-def _pick_run(suite: Suite, label: str, from_end: int = 0) -> tuple[Run, int]:
-    times = place.workspace().suites.run_times(suite)
-    number = st.selectbox(
+def pick_run(suite: Suite, label: str, numbers: Sequence[int], chosen: int | None) -> int | None:
+    """`chosen` is the one that is offered first. Where that is None, the choice can be left empty."""
+    times, options = place.workspace().suites.run_times(suite), sorted(numbers, reverse=True)
+    return st.selectbox(
         t(label),
-        list(reversed(times)),
-        from_end,
+        options,
+        None if chosen is None else options.index(chosen),
         format_func=lambda n: f"{plain('suites.run_number', number=n)} · {isolate(local_time(times[n]))}",
-        key=f"{label}-{suite.id}-{list(times)[-1]}-{len(times)}",
-        width=300,
+        key=f"{label}-{suite.id}-{hash(tuple(options))}",
+        placeholder=plain("common.choose"),
+        width=260,
     )
-    return stored_run(place.workspace(), suite, number), number
 
 
 def fix_button(target: Target, key: str) -> None:
@@ -54,33 +51,40 @@ def fix_button(target: Target, key: str) -> None:
         place.go("tune", tool=tools[target.tool_id], op=target.key)
 
 
-def results_tab(suite: Suite) -> None:
-    workspace = place.workspace()
-    if not (times := workspace.suites.run_times(suite)):
-        empty_state("suites.never_run")
+def outdated_note(agent: Agent, run: Run) -> None:
+    if not is_current(place.workspace(), agent, run):
+        st.caption(f":orange[● {t('suites.outdated')}]")
+
+
+def results_tab(agent: Agent, suite: Suite, numbers: Sequence[int]) -> None:
+    head, details = (
+        st.container(),
+        st.expander(t("suites.details"), icon=":material/query_stats:", key="run-details", on_change="rerun"),
+    )
+    with details, st.container(horizontal=True, vertical_alignment="bottom"):
+        number = pick_run(suite, "suites.run", numbers, max(numbers)) or max(numbers)
+        _delete_runs(suite, number, numbers)
+    run = stored_run(place.workspace(), suite, number)
+    with head:
+        outdated_note(agent, run)
+        show("answer", Reach.of(run))
+        show("caveats", caveats(run))
+    if details.open:
+        with details:
+            _details(run)
+    if not run.labelled:
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
-        run, number = _pick_run(suite, "suites.run")
-        with st.container(horizontal=True, width="content"):
-            _delete_runs(suite, number, list(times))
-            _downloads(suite, number, min(times) if number > min(times) else None)
-    show("figures", metrics.headline(run))
-    if gone := metrics.unreachable(run):
-        st.warning(t("suites.unreachable", names=", ".join(run.labels[target] for target in gone[:8])))
-    _breakdowns(run)
-    failure_list(run)
-
-
-def _downloads(suite: Suite, number: int, baseline: int | None) -> None:
-    workspace, language = place.workspace(), place.language()
-
-    def table(kind: Format) -> bytes:
-        return results_table(stored_run(workspace, suite, number), kind, language)
-
-    with st.popover(t("download.menu"), icon=":material/download:"):
-        report_downloads(lambda wanted: suite_report(workspace, suite, wanted, number, baseline))
-        for kind in ("xlsx", "csv"):
-            download(f"download.{kind}", partial(table, kind), f"results.{kind}")
+    first, second = st.columns([2, 3], gap="large")
+    with first:
+        worst = losses(run)[:_WORST]
+        st.subheader(t("reach.worst"), anchor=False)
+        with st.container(key="list-worst"):
+            for loss in worst:
+                with row(f"worst-{hash(loss.target)}"):
+                    show("loss", run, loss)
+                    fix_button(loss.target, f"fix-{hash(loss.target)}")
+    with second:
+        _failures(run)
 
 
 def _delete_runs(suite: Suite, number: int, numbers: Sequence[int]) -> None:
@@ -92,80 +96,68 @@ def _delete_runs(suite: Suite, number: int, numbers: Sequence[int]) -> None:
                 confirm(t("common.delete"), warning, partial(delete_runs, place.workspace(), suite, chosen))
 
 
-def failure_list(run: Run) -> None:
-    failures, gone = run.failures, set(metrics.unreachable(run))
-    st.subheader(t("suites.failures", count=len(failures)), anchor=False)
-    if not failures:
+def _failures(run: Run) -> None:
+    st.subheader(t("suites.failures", count=len(run.failures)), anchor=False)
+    if not run.failures:
         st.caption(t("suites.no_failures"))
     with st.container(key="list-failures"):
-        for number, outcome in enumerate(page_of(failures, "failures", 10)):
+        for number, outcome in enumerate(page_of(run.failures, "failures", 8)):
             with row(f"failure-{number}"):
                 show("outcome", run, outcome)
-                culprit = next((target for target in outcome.expected if target not in gone), outcome.ranked[0])
-                fix_button(culprit, f"fix-{number}")
 
 
-def _breakdowns(run: Run) -> None:
+def _details(run: Run) -> None:
+    language = place.language()
+    show("figures", metrics.headline(run))
     groups = [
-        (in_language(name, place.language()) or plain("suites.no_group"), own)
-        for name, own in metrics.by_group(run).items()
+        (in_language(name, language) or plain("suites.no_group"), own) for name, own in metrics.by_group(run).items()
     ]
-    if locked := [outcome for outcome in run.outcomes if outcome.case.locked]:
+    if locked := [outcome for outcome in run.counted if outcome.case.locked]:
         groups.append((plain("suites.locked_only"), metrics.figures(locked, run.settings)))
-    if len(groups) > 1:
-        with st.expander(t("suites.by_group"), expanded=True):
-            show("bars", groups[:100])
-            st.caption(t("suites.bars_help"))
-    with st.expander(t("suites.by_operation")):
-        show("bars", [(run.labels[target], own) for target, own in metrics.by_operation(run).items()])
+    operations = [(run.name(target, language), own) for target, own in metrics.by_operation(run).items()]
+    for key, rows in (("suites.by_group", groups), ("suites.by_operation", operations)):
+        st.markdown(f"**{t(key)}**")
+        bars = st.container()
+        page = list(page_of(rows, key, 12))
+        with bars:
+            show("bars", page)
+    st.caption(t("suites.bars_help"))
     if pairs := metrics.confusions(run):
-        with st.expander(t("suites.confusions")):
-            header = [plain("column.expected"), plain("column.first"), plain("tab.phrases")]
-            show("table", header, [(run.labels[wanted], run.labels[got], count) for (wanted, got), count in pairs[:30]])
+        st.markdown(f"**{t('suites.confusions')}**")
+        header = [plain("column.expected"), plain("column.first"), plain("tab.phrases")]
+        paged_table(header, [(run.name(a, language), run.name(b, language), n) for (a, b), n in pairs], "confusions", 8)
     if uncovered := metrics.uncovered(run):
-        with st.expander(t("suites.uncovered", count=len(uncovered))):
-            show("table", None, [[run.labels[target]] for target in uncovered])
-    with st.expander(t("suites.run_settings")):
-        show("run_settings", run.settings)
+        st.markdown(f"**{t('suites.uncovered', count=len(uncovered))}**")
+        paged_table((), [(run.name(target, language), run.short_key(target)) for target in uncovered], "uncovered", 8)
+    show("run_settings", run.settings)
 
 
-def changes_tab(suite: Suite) -> None:
-    numbers = list(place.workspace().suites.run_times(suite))[-_TREND_RUNS:]
+def show_comparison(comparison: Comparison, key: str, *, locked: bool = True) -> None:
+    """Without `locked`, such phrases are counted and not listed, so that nobody tunes to them."""
+    show("comparison", comparison)
+    if changed := [pair for pair in comparison.broken + comparison.fixed if locked or not pair[1].case.locked]:
+        table = st.container()
+        page = list(page_of(changed, f"changed-{key}", 10))
+        with table:
+            show("changed_phrases", comparison, page)
+
+
+def changes_tab(suite: Suite, numbers: Sequence[int]) -> None:
     if len(numbers) < 2:
         empty_state("suites.one_run")
         return
-    with st.container(horizontal=True):
-        (before, _), (after, _) = _pick_run(suite, "change.old_text", 1), _pick_run(suite, "change.new_text")
-    show("comparison", compare(before, after), before, after)
-    if before.settings != after.settings:
-        with st.expander(t("suites.settings_differ"), expanded=True):
-            show("run_settings", before.settings)
-            show("run_settings", after.settings)
-    shares = trend([stored_run(place.workspace(), suite, number) for number in numbers])
-    if shares[0].total:
-        st.subheader(t("suites.trend"), anchor=False)
-        st.caption(t("suites.trend_help", count=shares[0].total))
-        trend_chart(numbers, shares)
-
-
-def minimum_tab(agent: Agent, suite: Suite) -> None:
     workspace = place.workspace()
-    if not (numbers := list(workspace.suites.run_times(suite))):
-        empty_state("suites.never_run")
-        return
-    run = stored_run(workspace, suite, numbers[-1])
-    if (run.settings.model, run.settings.scoring) != (agent.model.name, agent.scoring):
-        st.info(t("suites.other_scale"))
-        return
-    curve = metrics.minimum_curve(run)
-    st.caption(t("suites.curve_help"))
-    if (best := curve.recommended) is None:
-        st.info(t("suites.too_few_for_advice"))
-    else:
-        with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
-            rates = {"missed": percent(curve.missed[best].percent), "stray": percent(curve.false_matches[best].percent)}
-            st.markdown(t("suites.advice", score=percent(best), **rates), width="stretch")
-            if st.button(t("suites.apply", score=percent(best)), type="primary", disabled=best == agent.min_score):
-                configure_agent(workspace, agent, min_score=best)
-                done("common.saved")
-    curve_chart(curve, agent.min_score)
+    with st.container(horizontal=True):
+        chosen = (
+            pick_run(suite, "change.old_text", numbers, numbers[-2]),
+            pick_run(suite, "change.new_text", numbers, numbers[-1]),
+        )
+    before, after = (stored_run(workspace, suite, number or numbers[-1]) for number in chosen)
+    show("caveats", differences(before, after))
+    show_comparison(compare(before, after), suite.id)
+    recent = list(numbers[-_TREND_RUNS:])
+    reaches = trend([stored_run(workspace, suite, number) for number in recent])
+    if reaches[0].total and len(recent) > 2:
+        st.subheader(t("suites.trend"), anchor=False)
+        st.caption(t("suites.trend_help", count=reaches[0].phrases))
+        trend_chart(recent, reaches)

@@ -1,0 +1,146 @@
+"""Running many phrases, and what every such command prints and writes."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import click
+
+from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace, workspace_name, write_file
+from retrieval.services.evaluating import agent_directory, evaluate, searchable_scope
+from retrieval.services.reporting import Report
+from retrieval.services.results import junit, results_table
+from retrieval.sources.expected import Directory
+from retrieval.sources.phrases import read_cases
+from retrieval.sources.tables import MAX_BYTES
+from retrieval.tuning.metrics import Share, headline
+from retrieval.tuning.reach import Reach
+from retrieval.tuning.runs import Run
+from retrieval.words import LANGUAGES, message
+
+_OPTIONS = [
+    click.option("--agent", required=True),
+    click.option("--tool", help="Search this tool alone."),
+    click.option("--fail-under", type=click.FloatRange(0, 100), metavar="PCT", help="Exit with 1 if top-1 is lower."),
+    click.option("--junit", type=FILE, metavar="XML", help="Write a JUnit file, one test a phrase."),
+    click.option("--results", type=FILE, metavar="FILE", help="Write every row, as CSV or, by its ending, xlsx."),
+    click.option("--report", type=FILE, metavar="HTML", help="Write a report that opens with no network."),
+    click.option("--customer", metavar="NAME", help="The report's title."),
+    click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of the report and the rows."),
+    json_option,
+]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    agent: str
+    tool: str | None
+    fail_under: float | None
+    junit: Path | None
+    results: Path | None
+    report: Path | None
+    customer: str | None
+    lang: str
+    as_json: bool
+    started: float = field(default_factory=perf_counter)
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command("evaluate")
+@click.argument("file", type=FILE)
+@run_options
+def evaluate_table(file: Path, **given: Any) -> None:
+    """Run a phrase table (CSV or xlsx). Last runs are left alone."""
+    here, options = workspace(), RunOptions(**given)
+    directory = agent_directory(here, options.agent, options.tool)
+    if not directory.items:
+        searchable_scope(here, options.agent, options.tool)  # Names the cause, where the table would meet unknown keys.
+    cases = read_cases(read_file(file, MAX_BYTES + 1), directory)
+    with progress_bar("Evaluating") as progress:
+        run = evaluate(here, searchable_scope(here, options.agent, options.tool, progress), cases, progress)
+    deliver(Report(run, file.stem, file.stem), directory, options)
+
+
+def deliver(report: Report, directory: Directory, options: RunOptions) -> None:
+    run = report.run
+    if options.junit:
+        write_file(options.junit, junit(run, perf_counter() - options.started))
+    if options.results:
+        excel = options.results.suffix.lower() == ".xlsx"
+        write_file(options.results, results_table(run, "xlsx" if excel else "csv", options.lang))
+    if options.report:
+        customer = options.customer or workspace_name() or report.customer
+        write_file(options.report, replace(report, customer=customer).html(options.lang))
+    if (options.report or options.results) and (count := report.personal_details):
+        click.echo(f"Warning: {message('privacy.in_file', count=count).text()}", err=True)
+    show(options.as_json, _fields(run, directory), *_lines(report, directory))
+    top1 = headline(run).top1.percent
+    if options.fail_under is not None and (top1 is None or top1 < options.fail_under):
+        found = "No phrase counts toward top-1" if top1 is None else f"Top-1 is {top1:.2f}%"
+        click.echo(f"{found}, and the gate asks for {options.fail_under:g}%.", err=True)
+        sys.exit(1)
+
+
+def _fields(run: Run, directory: Directory) -> dict[str, Any]:
+    figures = headline(run)
+    shares = {name: getattr(figures, name) for name in ("top1", "top5", "missed", "false_matches")}
+    rows = [
+        {
+            "phrase": outcome.case.phrase,
+            "expected": directory.written(outcome.case.expected, outcome.case.needs_all) or None,
+            "group": outcome.case.group,
+            "count": outcome.case.count,
+            "ranked": [directory.key(target) for target in outcome.ranked[:5]],
+            "scores": outcome.scores[:5],
+            "rank": outcome.rank,
+            "top_score": outcome.top_score,
+            "matched": run.matched(outcome),
+            "is_example": outcome.is_example,
+        }
+        for outcome in run.outcomes
+    ]
+    reaches = {"outcomes": Reach.of(run, run.counted, callers=False), "callers": Reach.of(run)}
+    return {
+        **{name: {n: getattr(own, n) for n in ("right", "wrong", "asked_again")} for name, own in reaches.items()},
+        **{name: share.percent for name, share in shares.items()},
+        "mrr": figures.mrr,
+        "intervals": {name: share.interval if share.total else None for name, share in shares.items()},
+        "counted": figures.top1.total,
+        "left_out": figures.left_out,
+        "min_score": run.settings.min_score,
+        "rows": rows,
+    }
+
+
+def _lines(report: Report, directory: Directory) -> list[str]:
+    def line(name: str, share: Share) -> str:
+        if share.percent is None:
+            return f"{name}: no phrases"
+        low, high = share.interval
+        return f"{name}: {share.percent:.1f}% ({share.count} of {share.total}; 95% interval {low:.0f} to {high:.0f})"
+
+    run, reach, figures = report.run, report.reach, headline(report.run)
+    lines = [
+        f"× {outcome.case.phrase}\n    expected {directory.written(outcome.case.expected, outcome.case.needs_all)}; "
+        f"first was {directory.key(outcome.ranked[0])} at {outcome.top_score}%"
+        for outcome in run.failures[:20]
+    ]
+    lines += [f"Failures in all: {len(run.failures)}", line("Top-1", figures.top1), line("Top-5", figures.top5)]
+    lines += [line("Missed", figures.missed), line("False matches", figures.false_matches)]
+    lines += [caveat.text() for caveat in report.caveats]
+    if reach.total:
+        opening = message("reach.of_callers" if reach.counts_callers else "reach.of_phrases").text()
+        parts = zip(reach.per_hundred, ("reach.right", "reach.wrong", "reach.again"), strict=True)
+        lines.append(f"{opening} {', '.join(f'{count} {message(key).text()}' for count, key in parts)}.")
+    return lines
+
+
+COMMANDS = (evaluate_table,)

@@ -1,0 +1,144 @@
+"""A suite seen as a whole, before any label: its gaps, its near-identical phrases and its map."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from pydantic import BaseModel
+
+from retrieval.catalog.jobs import Job, Subject
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Agent, Target
+from retrieval.catalog.suites import Suite
+from retrieval.errors import RetrievalError
+from retrieval.search.embedder import Progress
+from retrieval.search.scope import Scope
+from retrieval.search.scoring import Matrix
+from retrieval.services import jobs
+from retrieval.services.evaluating import evaluate, searchable_scope
+from retrieval.services.suites import run_subject, store_run
+from retrieval.services.workspaces import Workspace
+from retrieval.tuning import topics
+from retrieval.tuning.reach import Traffic
+from retrieval.tuning.runs import Outcome, Run
+
+MAPPED_PHRASES, _MAPPED_OPERATIONS = 1_000, 40
+_SEARCHING = 0.9  # Its share of the progress bar.
+
+
+class Survey(BaseModel):
+    """Phrases go by their ids, so one that is erased or hidden drops out of it."""
+
+    gaps: list[tuple[list[str], Target]] = []  # With the nearest operation.
+    alike: dict[str, list[str]] = {}
+    phrases: list[tuple[str, float, float]] = []
+    operations: list[tuple[Target, float, float]] = []
+
+
+@dataclass(frozen=True)
+class Gap:
+    cases: list[Case]  # The most typical first.
+    nearest: Target
+
+    @property
+    def callers(self) -> int:
+        return sum(case.count for case in self.cases)
+
+    @property
+    def confirmed(self) -> bool:
+        """Someone has said that nothing should match."""
+        return all(case.expected == () for case in self.cases)
+
+
+def run_and_survey(
+    workspace: Workspace,
+    agent: Agent,
+    suite: Suite,
+    progress: Progress | None = None,
+    tool: str | None = None,
+    *,
+    mapped: bool = True,
+) -> tuple[Run, Survey]:
+    """Stores neither."""
+    report = progress or (lambda _: None)
+    if not (cases := workspace.cases.of(suite)):
+        raise RetrievalError("suites.no_phrases")
+    scope = searchable_scope(workspace, agent.name, tool, progress)
+    run = evaluate(workspace, scope, cases, lambda done: report(done * _SEARCHING))
+    report(_SEARCHING)
+    batches = scope.scorer.queries([case.phrase for case in cases], keep=True)
+    vectors = np.concatenate([batch.vectors.astype(np.float32) for batch in batches])
+    survey = Survey(gaps=_gaps(run, vectors), alike=_alike(run.outcomes, vectors))
+    report((1 + _SEARCHING) / 2)
+    return run, _with_map(survey, scope, run, vectors) if mapped else survey
+
+
+def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
+    # Not a phrase that is known to have an operation, nor an answer that means nothing without its call.
+    places = [n for n, own in enumerate(run.outcomes) if not (own.expected or own.case.before)]
+    open_ones = [run.outcomes[n] for n in places]
+    # A phrase that is known to have none is a gap however well it scores.
+    scores = [0 if own.case.expected == () else own.top_score for own in open_ones]
+    found = topics.gap_topics(vectors[places], scores, [own.case.count for own in open_ones], run.settings.min_score)
+    grouped = ([open_ones[n] for n in topic.members] for topic in found)
+    return [([o.case.id for o in own], Counter(o.ranked[0] for o in own).most_common(1)[0][0]) for own in grouped]
+
+
+def _alike(outcomes: Sequence[Outcome], vectors: Matrix) -> dict[str, list[str]]:
+    by_winner = defaultdict(list)
+    for place, outcome in enumerate(outcomes):
+        if outcome.case.expected is None and not outcome.case.before:
+            by_winner[outcome.ranked[0]].append(place)
+    pairs = (pair for places in by_winner.values() for pair in topics.near_identical(vectors, places).items())
+    return {outcomes[place].case.id: [outcomes[n].case.id for n in others] for place, others in pairs}
+
+
+def _with_map(survey: Survey, scope: Scope, run: Run, vectors: Matrix) -> Survey:
+    ids = [outcome.case.id for outcome in run.outcomes]
+    places = sorted(range(len(ids)), key=ids.__getitem__)[:MAPPED_PHRASES]
+    targets = [target for target, _ in Traffic.of(run).reached[:_MAPPED_OPERATIONS]]
+    centres = [scope.entries[target].profile.centre for target in targets]
+    points = topics.flattened(np.vstack([vectors[places], *centres])).round(4).tolist()
+    survey.phrases = [(ids[place], x, y) for place, (x, y) in zip(places, points, strict=False)]
+    survey.operations = [(target, x, y) for target, (x, y) in zip(targets, points[len(places) :], strict=True)]
+    return survey
+
+
+def survey_subject(suite: Suite) -> Subject:
+    return Subject("survey", suite_id=suite.id)
+
+
+def run_and_store(
+    workspace: Workspace, agent: Agent, suite: Suite, progress: Progress | None = None, tool: str | None = None
+) -> int:
+    """Returns the stored run's number."""
+    run, survey = run_and_survey(workspace, agent, suite, progress, tool)
+    with workspace.database.write():
+        job = workspace.jobs.begin(survey_subject(suite), {})
+        workspace.jobs.change_running(job, state="done", result=survey.model_dump(mode="json"))
+        return store_run(workspace, suite, run)
+
+
+def start_run(workspace: Workspace, agent: Agent, suite: Suite) -> Job:
+    return jobs.start(workspace, run_subject(suite), {}, lambda w: run_and_store(workspace, agent, suite, w.report))
+
+
+def stored_survey(workspace: Workspace, suite: Suite) -> Survey:
+    """That of the latest run. Empty before the first."""
+    return _parsed(workspace, suite, workspace.jobs.id_on(survey_subject(suite)))
+
+
+@lru_cache(maxsize=4)
+def _parsed(workspace: Workspace, suite: Suite, job_id: str | None) -> Survey:
+    job = workspace.jobs.on(survey_subject(suite))
+    return Survey.model_validate(job.result) if job else Survey()
+
+
+def gaps_of(workspace: Workspace, survey: Survey) -> list[Gap]:
+    """Less the phrases that have been given an operation since."""
+    cases = workspace.cases.with_ids([case_id for ids, _ in survey.gaps for case_id in ids])
+    still = {own.id for own in cases.values() if not own.expected and own.visibility == "shown"}
+    found = (Gap([cases[own] for own in ids if own in still], nearest) for ids, nearest in survey.gaps)
+    return [gap for gap in found if gap.cases]

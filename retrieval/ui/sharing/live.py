@@ -1,0 +1,21 @@
+"""Connecting a live agent, and keeping what it is asked."""
+
+import streamlit as st
+
+from retrieval.catalog.records import Agent
+from retrieval.services.logs import LIVE_SUITE, MAX_LIVE_PHRASES
+from retrieval.ui.common import place
+from retrieval.ui.common.localise import plain, t
+from retrieval.ui.testing.live_request import live_request
+
+
+def live_tab(agent: Agent) -> None:
+    live_request(plain("live.sample"), agent.name, None, opened=True)
+    key = f"keeps-searches-{agent.id}"
+
+    def change() -> None:
+        place.workspace().agents.change(agent, keeps_searches=st.session_state[key])
+
+    st.session_state[key] = agent.keeps_searches
+    st.toggle(t("log.keep_searches"), key=key, on_change=change)
+    st.caption(t("log.keep_searches_help", suite=LIVE_SUITE, limit=MAX_LIVE_PHRASES))
