@@ -72,12 +72,15 @@ def memory(rig: Rig) -> Iterator[Figure]:
     items = rig.workspace.items.of(add_tool(rig.workspace, spec(2_000), "edited", "edited"))
     with serving("edited") as server:
         sizes = []
-        for number, item in enumerate(items[:1_000], 1):
+        for number, item in enumerate(items[:300], 1):
             save_wording(rig.workspace, item, replace(item.wording, description=f"Reworded in round {number}."))
             server.search("edited", item.wording.summary)
-            if number in (1, 250, 500, 750, 1_000):
+            if number in (1, 100, 200, 300):
                 sizes.append(server.megabytes)
-    yield "The server at 2,000 operations, after 1, 250, 500, 750 and 1,000 edits", f"{sizes} MB"
+        _together(lambda phrase: server.search("edited", phrase), rig.phrases.take(500))
+        crowded = server.megabytes
+    yield "The server at 2,000 operations, after 1, 100, 200 and 300 edits", f"{sizes} MB"
+    yield f"And after 500 new phrases from {_CALLERS} callers", f"{crowded} MB"
 
 
 def http(rig: Rig) -> Iterator[Figure]:

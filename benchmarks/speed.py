@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import click
 import yaml
 
-from benchmarks import load, peers
+from benchmarks import load, processes
 from benchmarks.common import DATA, add_tool, print_machine, print_table
 from benchmarks.material import Phrases, spec
 from benchmarks.stopwatch import Figure, Rig, against, medians, seconds
@@ -20,7 +20,7 @@ from retrieval import settings
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Item
 from retrieval.catalog.suites import Suite
-from retrieval.search.passages import passages_of
+from retrieval.search.source_model import fastest_precision
 from retrieval.services import suites
 from retrieval.services.editing import save_wording
 from retrieval.services.evaluating import evaluate
@@ -50,8 +50,8 @@ def _phrase_by_phrase(rig: Rig, agent: str, **others: Callable[[str], object]) -
         return run_test(rig.workspace, phrase, agent).result()
 
     size = run_test(rig.workspace, "hello", agent).scope.searched  # This one fills the index.
-    rivals = {"bare": lambda phrase: rig.bare([phrase]), "A new phrase": test, "A repeated phrase": test, **others}
-    times = medians(rivals, rig.phrases.take(200))
+    turns = {"bare": lambda phrase: rig.bare([phrase]), "A new phrase": test, "A repeated phrase": test, **others}
+    times = medians(turns, rig.phrases.take(200))
     bare = times.pop("bare")
     for name, own in times.items():
         yield f"{name}, {size:,} operations", against(own, bare)
@@ -60,13 +60,12 @@ def _phrase_by_phrase(rig: Rig, agent: str, **others: Callable[[str], object]) -
 def importing(rig: Rig) -> Iterator[Figure]:
     workspace, content = rig.workspace, spec(500, "today")
     items = spec_from_bytes(content).items
-    texts = [text for item in items for text in passages_of(item).documents]
+    scorer = workspace.searcher.scorer_of(None)
+    texts = [text for item in items for text in scorer.passages(item, frozenset()).documents]
     own, bare = rig.between_bare_runs(
         texts, lambda: (add_tool(workspace, content, "import", "import"), run_test(workspace, "hello", "import"))
     )
     yield "Importing 500 operations, to the first result", against(own, bare)
-    yield "Chroma, on one text an operation", against(seconds(lambda: peers.Chroma(items, rig.bare)), bare)
-    yield "semantic-router, on the same", against(seconds(lambda: peers.Router(items, rig.bare, "max")), bare)
 
     tool, encoded = workspace.tools.named("import"), rig.embedder.encoded
     Import(workspace, spec_from_bytes(content), tool).run()
@@ -83,10 +82,17 @@ def importing(rig: Rig) -> Iterator[Figure]:
 
 
 def phrase(rig: Rig) -> Iterator[Figure]:
-    items = _items(rig, "phrase", 200)
+    _items(rig, "phrase", 200)
+    yield from _phrase_by_phrase(rig, "phrase")
+
+
+def rivals(rig: Rig) -> Iterator[Figure]:
+    from benchmarks import peers  # Only this part needs the `benchmark` extra.
+
+    items = _items(rig, "rivals", 200)
     chroma, router = peers.Chroma(items, rig.bare), peers.Router(items, rig.bare, "max")
     others = {"Chroma": lambda phrase: chroma.first([phrase]), "semantic-router": router.route}
-    yield from _phrase_by_phrase(rig, "phrase", **others)
+    yield from _phrase_by_phrase(rig, "rivals", **others)
 
 
 def reading(rig: Rig) -> Iterator[Figure]:
@@ -123,24 +129,28 @@ def large_spec(rig: Rig) -> Iterator[Figure]:
     yield from _phrase_by_phrase(rig, "large spec")
 
 
-_PARTS = [phrase, importing, reading, tuning, load.http, load.load, load.room, load.memory, large_suite, large_spec]
-_NAMED = {part.__name__: part for part in _PARTS}
+_MAIN = [phrase, importing, processes.cold, load.memory, processes.switching]
+_OTHERS = [rivals, reading, tuning, load.http, load.load, load.room, large_suite, large_spec]
+_NAMED = {part.__name__: part for part in _MAIN + _OTHERS}
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(_NAMED)))
 @click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA, help="The folder of sets.json.")
-def main(parts: tuple[str, ...], data: Path) -> None:
-    """All parts, unless some are named. RETRIEVAL_MODEL chooses the model."""
+@click.option("--released", default="91f806b", help="The commit that a cold start is set against.")
+def main(parts: tuple[str, ...], data: Path, released: str) -> None:
+    """The first five parts, unless others are named. RETRIEVAL_MODEL chooses the model."""
     print_machine(settings.model_name())
+    print(f"The bare model runs in {fastest_precision()}")
     with TemporaryDirectory() as scratch:
         os.environ |= {"RETRIEVAL_WORKSPACE": scratch, "RETRIEVAL_DATABASE_URL": "", "RETRIEVAL_CHROMA_URL": ""}
         os.environ.pop("RETRIEVAL_PASSWORD", None)
-        rig = Rig(open_workspace(), Phrases(data))
+        rig = Rig(open_workspace(), Phrases(data), released)
         # Loading the model and its word lists is paid once, and belongs to no figure.
         _items(rig, "warm", 10)
         run_test(rig.workspace, "مرحبا hello", "warm")
-        print_table("Speed", ["What", "Measured"], (row for name in parts or _NAMED for row in _NAMED[name](rig)))
+        chosen = [_NAMED[name] for name in parts] or _MAIN
+        print_table("Speed", ["What", "Measured"], (row for part in chosen for row in part(rig)))
         rig.workspace.database.close()
 
 

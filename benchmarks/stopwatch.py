@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from statistics import median
 from time import perf_counter
 
 from benchmarks.material import Phrases
+from retrieval import settings
 from retrieval.search.embedder import Embedder
 from retrieval.search.scoring import Matrix
+from retrieval.search.source_model import SourceModel, fastest_precision
 from retrieval.services.agents import default_model
 from retrieval.services.workspaces import Workspace
 
@@ -16,21 +18,31 @@ Figure = tuple[str, str]
 _BLOCK = 20
 
 
+class Bare:
+    """`SentenceTransformer.encode` and nothing else, in this processor's fastest number format."""
+
+    def __init__(self) -> None:
+        self._model = SourceModel(settings.model_name()).open(fastest_precision(), "cpu")
+        self(["hello"])
+
+    def __call__(self, texts: Sequence[str]) -> Matrix:
+        vectors: Matrix = self._model.encode(list(texts), show_progress_bar=False)
+        return vectors
+
+
 @dataclass(frozen=True)
 class Rig:
     workspace: Workspace
     phrases: Phrases
+    released: str  # The commit that a cold start is set against.
 
     @property
     def embedder(self) -> Embedder:
         return self.workspace.searcher.scorer(default_model(), "tuned").embedder
 
-    def bare(self, texts: Sequence[str]) -> Matrix:
-        """`SentenceTransformer.encode` on the product's own copy, so the number format is the same.
-
-        And on that copy's thread: a second pool of Torch's workers slows both, which would flatter the ratios.
-        """
-        return self.embedder.encoder.encode(texts, "query")
+    @cached_property
+    def bare(self) -> Bare:
+        return Bare()
 
     def between_bare_runs(self, texts: Sequence[str], work: Callable[[], object]) -> tuple[float, float]:
         """Seconds for the work, and for the faster of a bare run before it and one after."""

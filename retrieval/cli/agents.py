@@ -6,7 +6,7 @@ from retrieval import settings
 from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring
 from retrieval.cli.shared import json_option, show, workspace
 from retrieval.search.remote_model import endpoint_choice
-from retrieval.services.agents import configure_agent, select_tool
+from retrieval.services.agents import configure_agent, minimum_needs_checking, select_tool
 from retrieval.words import message
 
 
@@ -85,6 +85,10 @@ def _describe(agent: Agent, as_json: bool) -> None:
     minimum = str(agent.min_score) + ("" if agent.own_min_score is None else f" (default {agent.default_min_score})")
     lines = [f"{agent.name}: {agent.model.name}, {agent.scoring}, minimum {minimum}, {agent.max_results} results"]
     lines += [message("endpoint.leaves", place=agent.model.url).text()] if agent.model.url else []
+    if unchecked := minimum_needs_checking(agent):
+        notice = message("agents.check_minimum", agent=agent.name, score=f"{agent.min_score}%").text()
+        keep, default = (f"--min-score {score}" for score in (agent.min_score, agent.default_min_score))
+        lines += [notice, f"Use `agent set` with {keep} to keep it, or with {default} to take the default."]
     tools = []
     for tool in here.tools.selected_on(agent):
         run, reason = runs.get(tool.id), tool.failure and tool.failure.text()
@@ -100,6 +104,7 @@ def _describe(agent: Agent, as_json: bool) -> None:
         last = f"{'match' if run.matched else 'no match'} {run.top_score}% “{run.query}” {run.at}" if run else ""
         lines.append(f"  {tool.name}  {tool.kind}  {tool.status}  {reason or last}".rstrip())
     fields = {"name": agent.name, "model": agent.model.name, "scoring": agent.scoring, "min_score": agent.min_score}
+    fields |= {"check_min_score": unchecked}
     fields |= {"embeddings_url": agent.model.url or None, "key_env": agent.model.key_variable or None}
     show(
         as_json,

@@ -2,7 +2,7 @@
 
 import click
 
-from retrieval.cli.shared import json_option, show, workspace
+from retrieval.cli.shared import PREPARING, json_option, progress_bar, show, workspace
 from retrieval.errors import UnavailableError
 from retrieval.result import Row
 from retrieval.services.testing import run_test
@@ -16,7 +16,8 @@ from retrieval.services.testing import run_test
 def test_phrase(phrase: str, agent: str, tool: str | None, as_json: bool) -> None:
     """Search for PHRASE as the agent would, and store the run."""
     try:
-        result = run_test(workspace(), phrase, agent, tool).result()
+        with progress_bar(PREPARING) as progress:
+            result = run_test(workspace(), phrase, agent, tool, progress).result()
     except UnavailableError as error:
         raise UnavailableError("search.could_not_run", cause=error.message) from error
     if result.reason:

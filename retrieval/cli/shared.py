@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -18,6 +18,7 @@ from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
 from retrieval.services.workspaces import Workspace, open_workspace
 
+PREPARING = "Loading the descriptions into the search"
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 FILE = click.Path(path_type=Path, readable=False)
 _REVIEW = {"draft": "draft", "on": "approved", "off": "rejected"}
@@ -91,5 +92,14 @@ def _replace(file: Path, content: bytes) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-        yield lambda done: bar.update(round(done * 100) - bar.pos)
+    """Drawn once the work reports that some is left, so quick work shows nothing."""
+    bar = click.progressbar(length=100, label=label, file=sys.stderr, hidden=not sys.stderr.isatty())
+    with ExitStack() as drawn:
+
+        def report(done: float) -> None:
+            if not bar.entered and done < 1:
+                drawn.enter_context(bar)
+            if bar.entered:
+                bar.update(round(done * 100) - bar.pos)
+
+        yield report

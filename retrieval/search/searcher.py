@@ -31,6 +31,15 @@ def _search_of(agent: Agent | None) -> tuple[ModelChoice, Scoring]:
     return (agent.model, agent.scoring) if agent else (ModelChoice(settings.model_name()), "tuned")
 
 
+def _shares(progress: Progress | None, sizes: Sequence[int]) -> list[Progress | None]:
+    """A progress for each part of some work, which together run once from 0 to 1."""
+
+    def share(n: int) -> Progress | None:
+        return progress and (lambda done: progress((sum(sizes[:n]) + done * sizes[n]) / max(sum(sizes), 1)))
+
+    return list(map(share, range(len(sizes))))
+
+
 class Searcher:
     def __init__(self, catalog: Catalog, encoders: Encoders, index: Index) -> None:
         self._catalog, self._encoders, self._index = catalog, encoders, index
@@ -81,9 +90,9 @@ class Searcher:
                     scorer = self.scorer_of(agent)
                     held_now = [self._current(scorer, tool) for tool in tools]
                     items = [() if own else self._catalog.items.of(t) for t, own in zip(tools, held_now, strict=True)]
-                snapshots = []
+                snapshots, shares = [], _shares(progress, list(map(len, items)))
                 for tool, own, own_items in zip(tools, held_now, items, strict=True):
-                    snapshots.append(own or self.prepare(tool, own_items, scorer, progress))
+                    snapshots.append(own or self.prepare(tool, own_items, scorer, shares[len(snapshots)]))
                     self._snapshots[tool.id, scorer] = snapshots[-1]
         filled = tuple(snapshot for snapshot in snapshots if snapshot.entries)
         if tools and not filled:

@@ -90,6 +90,12 @@ def _is_built_in(model: ModelChoice) -> bool:
     return not model.url and model.name in (settings.DEFAULT_MODEL, settings.FAST_MODEL)
 
 
+def minimum_needs_checking(agent: Agent) -> bool:
+    """Whether its own minimum was chosen for the scores of an earlier search. Choosing it again settles that."""
+    outdated = agent.minimum_version < SCORERS[agent.scoring].version
+    return outdated and agent.min_score != agent.default_min_score
+
+
 def _default_minimum(scorer: Scorer) -> int:
     if not _is_built_in(scorer.embedder.model):
         scorer.background()  # Proves that the model works, before the agent comes to depend on it.

@@ -9,6 +9,7 @@ from retrieval.catalog import names
 from retrieval.catalog.records import Agent, ModelChoice
 from retrieval.errors import RetrievalError
 from retrieval.search.encoder import Encoder
+from retrieval.search.local_model import LocalModel
 from retrieval.services.agents import default_model
 from retrieval.services.workspaces import Workspace
 
@@ -21,6 +22,7 @@ class WarmUp:
         self._failure: RetrievalError | None = None
         self._workspace, self._model = workspace, model
         self._ended_at = 0.0
+        self._embedded_share = 0.0
         self._thread = threading.Thread(target=self._run, args=(workspace, model, agent), name="warm-up", daemon=True)
         self._thread.start()
 
@@ -31,6 +33,21 @@ class WarmUp:
     @property
     def stage(self) -> str:
         return {"downloading": "downloading", "ready": "preparing"}.get(self._encoder.state, "loading")
+
+    @property
+    def converting(self) -> bool:
+        """A part of loading that comes only once."""
+        return self._encoder.state == "converting"
+
+    @property
+    def share(self) -> float:
+        """How far the stage has come, or 0 where that is unknown."""
+        if isinstance(self._encoder, LocalModel) and self.converting:
+            return self._encoder.converted_share
+        return self._embedded_share
+
+    def _note_progress(self, share: float) -> None:
+        self._embedded_share = share
 
     @property
     def failure(self) -> RetrievalError | None:
@@ -54,7 +71,8 @@ class WarmUp:
         try:
             self._encoder.load()
             if agent and not model.url:  # Nothing is sent to an endpoint until someone searches.
-                workspace.searcher.rank(workspace.searcher.scope(agent.name), ["hello"], keep=False)
+                scope = workspace.searcher.scope(agent.name, progress=self._note_progress)
+                workspace.searcher.rank(scope, ["hello"], keep=False)
         except RetrievalError as error:
             self._failure = error
         finally:

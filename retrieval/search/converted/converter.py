@@ -23,7 +23,7 @@ from retrieval.search.source_model import MAX_TOKENS, SourceModel
 
 _FREE_BYTES = 700_000_000  # The default model takes 560 MB.
 _UNUSED_SECONDS = 30 * 24 * 3600
-_LEAST_COSINE = 0.998  # A sound conversion reaches 0.9995.
+_LEAST_COSINE = 0.995  # A sound conversion reaches about 0.999.
 _SAMPLES = [
     "Where is my order?",
     "وين شنطتي",

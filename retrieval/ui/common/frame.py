@@ -14,6 +14,7 @@ from retrieval.services.warmup import warm_up
 from retrieval.ui.common import localise, place
 from retrieval.ui.common.feedback import show_error
 from retrieval.ui.common.localise import plain, t
+from retrieval.ui.common.minimum_notice import minimum_notice
 from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
@@ -60,6 +61,7 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
         return
     with status:
         _model_status()
+        minimum_notice()
     page.run()
 
 
@@ -94,6 +96,8 @@ def _model_status() -> None:
         if warming.failure:
             show_error(warming.failure)
         elif warming.busy:
-            st.info(t(f"model.{warming.stage}"), icon="spinner")
+            st.info(t("model.converting" if warming.converting else f"model.{warming.stage}"), icon="spinner")
+            if 0 < (share := warming.share) < 1:
+                st.progress(share)
 
     status()
