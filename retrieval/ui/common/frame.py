@@ -61,6 +61,7 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
         return
     with status:
         _model_status()
+    with st.container():  # Always drawn too.
         minimum_notice()
     page.run()
 
