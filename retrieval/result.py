@@ -1,6 +1,6 @@
 """A search's answer, as Python, the command line and HTTP all give it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -9,7 +9,7 @@ class Row:
     """An operation has `method` and `path`; a database question has `question` and `tables`."""
 
     key: str
-    name: str  # Fit for a language model's function, and unique within one result.
+    name: str  # Fit for a language model's function, and the same in all of an agent's searches.
     tool: str
     score: int
     summary: str
@@ -20,6 +20,9 @@ class Row:
     path: str | None = None
     question: str | None = None
     tables: list[str] | None = None
+    # `name`, `description` and `parameters`, in a form that OpenAI, Anthropic and Gemini all take.
+    function: dict[str, Any] = field(default_factory=dict)
+    argument_names: dict[str, str] = field(default_factory=dict)  # From `function`'s renamed keys to the spec's own.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +47,8 @@ class Result:
     reason: str | None
 
     def to_json(self) -> dict[str, Any]:
-        answer = asdict(self)
+        """The JSON form. It shares the rows' schemas, which are slow to copy."""
+        answer = vars(self) | {"always_present": [dict(vars(tool)) for tool in self.always_present]}
         for name in ("results", "below"):
-            answer[name] = [{key: value for key, value in row.items() if value is not None} for row in answer[name]]
+            answer[name] = [{k: value for k, value in vars(row).items() if value is not None} for row in answer[name]]
         return answer

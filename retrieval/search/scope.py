@@ -6,6 +6,7 @@ from functools import cached_property
 
 from retrieval.catalog.records import Agent, Item, Target, Tool
 from retrieval.catalog.vectors import digest
+from retrieval.search.naming import Names
 from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.search.scoring import shown
 from retrieval.search.snapshot import Entry, Snapshot
@@ -24,6 +25,7 @@ class Scope:
     snapshots: tuple[Snapshot, ...]
     always_present: tuple[Tool, ...]
     reason: Message | None  # Why there is nothing to search.
+    names: Names  # Of all the agent's functions, even when the search is narrowed to one tool.
 
     @property
     def searched(self) -> int:

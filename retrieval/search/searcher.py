@@ -16,6 +16,7 @@ from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.encoder import Encoders, Variant
 from retrieval.search.endpoint import place_of
 from retrieval.search.index import Index
+from retrieval.search.naming import NameBook
 from retrieval.search.scope import Hit, Ranking, Scope, depth_for
 from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.search.scoring import Matrix, Panel, Queries, shown
@@ -47,6 +48,7 @@ class Searcher:
         self._snapshots: dict[tuple[str, Scorer], Snapshot] = {}
         self._building: dict[tuple[str, ModelChoice], Turns] = {}
         self._in_use: set[tuple[ModelChoice, Scoring]] = set()
+        self._names = NameBook(catalog.items)
 
     def scorer(self, model: ModelChoice, scoring: Scoring) -> Scorer:
         if (scorer := self._scorers.get((model, scoring))) is None:
@@ -74,30 +76,32 @@ class Searcher:
     def scope(self, agent_name: str, tool_name: str | None = None, progress: Progress | None = None) -> Scope:
         """The agent's ready tools and their enabled items, narrowed to one tool if that is named."""
         with self._catalog.database.read():
-            agent, tools, always_present, reason = self.tools_in_scope(agent_name, tool_name)
+            agent, tools, selected, reason = self.tools_in_scope(agent_name, tool_name)
         if not tools and reason.key == "nothing.importing" and self._catalog.settle_jobs():
             return self.scope(agent_name, tool_name, progress)
         if _search_of(agent) not in self._in_use:  # Another process may have changed it.
             self.release_unused(self._catalog.agents.all())
         scorer = self.scorer_of(agent)
         snapshots = [held for tool in tools if (held := self._current(scorer, tool))]
+        at_hand: dict[str, Sequence[Item]] = {}
         if len(snapshots) < len(tools):
             late = UnavailableError("endpoint.preparing", place=place_of(agent.model.url)) if agent.model.url else None
             with self._building.setdefault((agent.id, agent.model), Turns()).take(or_else=late):
                 # Read again, with the items: all must come from one moment, and embedding takes long.
                 with self._catalog.database.read():
-                    agent, tools, always_present, reason = self.tools_in_scope(agent_name, tool_name)
+                    agent, tools, selected, reason = self.tools_in_scope(agent_name, tool_name)
                     scorer = self.scorer_of(agent)
                     held_now = [self._current(scorer, tool) for tool in tools]
                     items = [() if own else self._catalog.items.of(t) for t, own in zip(tools, held_now, strict=True)]
                 snapshots, shares = [], _shares(progress, list(map(len, items)))
                 for tool, own, own_items in zip(tools, held_now, items, strict=True):
                     snapshots.append(own or self.prepare(tool, own_items, scorer, shares[len(snapshots)]))
-                    self._snapshots[tool.id, scorer] = snapshots[-1]
+                    self._snapshots[tool.id, scorer], at_hand[tool.id] = snapshots[-1], own_items
         filled = tuple(snapshot for snapshot in snapshots if snapshot.entries)
         if tools and not filled:
             reason = self._why_empty(tools)
-        return Scope(agent, scorer, tuple(tools), filled, always_present, None if filled else reason)
+        names = self._names.names(selected, at_hand)
+        return Scope(agent, scorer, tuple(tools), filled, tuple(names.present), None if filled else reason, names)
 
     def prepare(self, tool: Tool, items: Sequence[Item], scorer: Scorer, progress: Progress | None = None) -> Snapshot:
         """Embed what is new among these items. Live search does not see them."""
@@ -116,6 +120,7 @@ class Searcher:
 
     def forget(self, tool: Tool) -> None:
         self._drop_snapshots(lambda tool_id, _: tool_id == tool.id)
+        self._names.forget(tool)
         self._index.forget(tool.id)
 
     def forget_phrases(self) -> None:
@@ -208,13 +213,10 @@ class Searcher:
         held = self._snapshots.get((tool.id, scorer))
         return held if held and (held.tool.revision, held.tool.name) == (tool.revision, tool.name) else None
 
-    def tools_in_scope(
-        self, agent_name: str, tool_name: str | None
-    ) -> tuple[Agent, list[Tool], tuple[Tool, ...], Message]:
-        """The agent, its ready tools, its always-present ones, and the reason to give if none is ready."""
+    def tools_in_scope(self, agent_name: str, tool_name: str | None) -> tuple[Agent, list[Tool], list[Tool], Message]:
+        """The agent, the ready tools to search, all its selected ones, and the reason to give if none is ready."""
         agent = self._catalog.agents.named(agent_name)
-        tools = self._catalog.tools.selected_on(agent)
-        always_present = tuple(tool for tool in tools if tool.always_present)
+        tools = selected = self._catalog.tools.selected_on(agent)
         reason = message("nothing.no_tools", agent=agent.name)
         if tool_name is not None:
             opened = self._catalog.tools.named(tool_name)
@@ -227,4 +229,4 @@ class Searcher:
                 reason = message(
                     "nothing.importing" if tool.status == "importing" else "nothing.failed", tool=tool.name
                 )
-        return agent, [tool for tool in searchable if tool.status == "ready"], always_present, reason
+        return agent, [tool for tool in searchable if tool.status == "ready"], selected, reason

@@ -1,10 +1,8 @@
 """One phrase through the search: as a test, which stores the last run, or live, which stores nothing."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Literal
-from zlib import crc32
 
 from retrieval import patience
 from retrieval.catalog.records import Agent, LastRun, Tool, now
@@ -13,6 +11,7 @@ from retrieval.search.embedder import Progress
 from retrieval.search.scope import Hit, Ranking, Scope, basis_of
 from retrieval.services.logs import keep_search
 from retrieval.services.workspaces import Workspace
+from retrieval.sources.providers.function import offer
 from retrieval.text import checked_phrase, identity
 from retrieval.words import Message, message
 
@@ -34,7 +33,7 @@ class Answer:
     def result(self) -> Result:
         scope, ranking = self.scope, self.ranking
         hits = ranking.results + ranking.below
-        rows = [self._row(hit, name) for hit, name in zip(hits, _function_names(hits), strict=True)]
+        rows = [self._row(hit) for hit in hits]
         return Result(
             query=ranking.phrase,
             matched=bool(ranking.results),
@@ -49,8 +48,10 @@ class Answer:
             reason=scope.reason.text() if scope.reason else None,
         )
 
-    def _row(self, hit: Hit, name: str) -> Row:
+    def _row(self, hit: Hit) -> Row:
         item, facts = hit.item, hit.item.facts
+        name = self.scope.names.of_item(hit.tool, item)
+        function, argument_names = offer(item, name)
         return Row(
             key=item.key,
             name=name,
@@ -60,19 +61,10 @@ class Answer:
             description=item.wording.description,
             parameters=json.loads(facts.schema),
             matches_itself=self.matches_itself(hit) is not None,
+            function=function,
+            argument_names=argument_names,
             **item.public_fields(),
         )
-
-
-def _function_names(hits: list[Hit]) -> list[str]:
-    """Function-calling APIs take up to 64 ASCII letters, digits, dashes and underscores."""
-    names = [re.sub(r"[^\w-]+", "_", h.item.facts.name or h.item.key, flags=re.A).strip("_")[:64] for h in hits]
-    return [
-        name
-        if name and names.count(name) == 1
-        else f"{name[:55]}_{crc32(f'{hit.tool.name}:{hit.item.key}'.encode()):x}"
-        for hit, name in zip(hits, names, strict=True)
-    ]
 
 
 def is_outdated(run: LastRun, agent: Agent, tool: Tool) -> bool:

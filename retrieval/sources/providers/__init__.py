@@ -1,0 +1,1 @@
+"""Functions in the forms that the providers of language models take."""
