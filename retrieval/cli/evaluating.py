@@ -9,7 +9,17 @@ from typing import Any
 
 import click
 
-from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace, workspace_name, write_file
+from retrieval.cli.shared import (
+    FILE,
+    PREPARING,
+    json_option,
+    progress_bar,
+    read_file,
+    show,
+    workspace,
+    workspace_name,
+    write_file,
+)
 from retrieval.services.evaluating import agent_directory, evaluate, searchable_scope
 from retrieval.services.reporting import Report
 from retrieval.services.results import junit, results_table
@@ -64,8 +74,10 @@ def evaluate_table(file: Path, **given: Any) -> None:
     if not directory.items:
         searchable_scope(here, options.agent, options.tool)  # Names the cause, where the table would meet unknown keys.
     cases = read_cases(read_file(file, MAX_BYTES + 1), directory)
+    with progress_bar(PREPARING) as progress:
+        scope = searchable_scope(here, options.agent, options.tool, progress)
     with progress_bar("Evaluating") as progress:
-        run = evaluate(here, searchable_scope(here, options.agent, options.tool, progress), cases, progress)
+        run = evaluate(here, scope, cases, progress)
     deliver(Report(run, file.stem, file.stem), directory, options)
 
 
