@@ -6,6 +6,7 @@ from retrieval.ui.common import pickers, place
 from retrieval.ui.common.feedback import empty_state
 from retrieval.ui.common.tabs import url_tabs
 from retrieval.ui.tools import agent_panels
+from retrieval.ui.tools.chat_settings import chat_settings
 
 with pickers.page_header("agents"):
     pickers.pick_agent()
@@ -17,5 +18,10 @@ if not place.workspace().agents.all():
 agent = pickers.current_agent()
 agent_panels.agent_actions(agent)
 url_tabs(
-    {"tools": lambda: agent_panels.agent_tools(agent), "settings": lambda: agent_panels.agent_settings(agent)}, "tools"
+    {
+        "tools": lambda: agent_panels.agent_tools(agent),
+        "settings": lambda: agent_panels.agent_settings(agent),
+        "chat": lambda: chat_settings(agent),
+    },
+    "tools",
 )

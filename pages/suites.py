@@ -6,6 +6,7 @@ from retrieval.ui.common import pickers, place
 from retrieval.ui.common.feedback import empty_state
 from retrieval.ui.testing import suite_phrases
 from retrieval.ui.testing.log_dialog import log_button
+from retrieval.ui.testing.suite_drafts import draft_button, opened_drafting
 from retrieval.ui.testing.suite_tabs import suite_tabs
 
 if place.get("tab") == "minimum":
@@ -14,6 +15,8 @@ with pickers.page_header("suites"):
     pickers.pick_agent()
     suite = suite_phrases.pick_suite()
 agent = pickers.current_agent()
+if opened_drafting(agent, suite.id if suite else ""):
+    st.stop()
 if suite:
     suite_tabs(agent, suite)
 else:
@@ -21,3 +24,4 @@ else:
     with st.container(horizontal=True, horizontal_alignment="center"):
         log_button(agent, primary=True)
         suite_phrases.new_suite_button(agent)
+        draft_button("suite")

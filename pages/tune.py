@@ -3,13 +3,15 @@
 from retrieval.ui.common import pickers, place
 from retrieval.ui.common.tabs import url_tabs
 from retrieval.ui.improving import bulk, tune_panels
+from retrieval.ui.improving.improve import improve_tab
 
 agent = pickers.agent_page("tune")
 if place.get("tab") == "overlaps":
     place.put(tab="advice", open="overlaps")
 tabs = {
+    "improve": lambda: improve_tab(agent),
     "draft": lambda: tune_panels.draft_tab(agent),
     "advice": lambda: tune_panels.advice_tab(agent),
     "bulk": lambda: bulk.bulk_tab(agent),
 }
-url_tabs(tabs, "draft")
+url_tabs(tabs, "draft" if place.get("op") else "improve")

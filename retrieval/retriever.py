@@ -1,5 +1,6 @@
 """The search that was tested, for a live agent written in Python."""
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -16,8 +17,14 @@ class Retriever:
         self._workspace = open_workspace(workspace, None if folder is None else Path(folder))
         self._agent = self._workspace.agents.named(agent).name
 
-    def search(self, query: str, *, tool: str | None = None) -> Result:
-        """Raises RetrievalError for bad input, and when the search could not run."""
+    def search(
+        self, query: str, *, tool: str | None = None, before: Sequence[Mapping[str, str]] | None = None
+    ) -> Result:
+        """`before` holds the earlier turns, oldest first, each as `{"role": "caller" | "agent", "text": …}`.
+
+        Raises RetrievalError for bad input, and when the search could not run.
+        """
+        from retrieval.catalog.phrases import parsed_turns
         from retrieval.services.testing import serve_search
 
-        return serve_search(self._workspace, query, self._agent, tool)
+        return serve_search(self._workspace, query, self._agent, tool, parsed_turns(before or []))

@@ -68,7 +68,7 @@ def test_the_public_surface_is_the_documented_one():
         rows = " ".join(line for line in page.splitlines() if re.match(rf"\| `{name}[ `]", line))
         options = {option.opts[0] for option in command.params if isinstance(option, click.Option)} - {"--json"}
         assert rows, name
-        assert [option for option in options if option not in rows and "`evaluate`'s options" not in rows] == [], name
+        assert [option for option in options if option not in rows and "`'s options" not in rows] == [], name
 
 
 def test_an_error_survives_pickling():

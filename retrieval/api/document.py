@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from retrieval.catalog.phrases import MAX_TURNS, Turn
 from retrieval.result import Result
 from retrieval.text import MAX_PHRASE
 
@@ -14,6 +15,9 @@ class SearchRequest(BaseModel):
     agent: str
     query: str = Field(description="What the caller said.", json_schema_extra={"maxLength": MAX_PHRASE})
     tool: str | None = Field(None, description="Search this tool alone.")
+    before: list[Turn] | None = Field(
+        None, description="The call's earlier turns, oldest first.", json_schema_extra={"maxItems": MAX_TURNS}
+    )
     workspace: str | None = Field(None, description="A named workspace, in place of the main one.")
 
 

@@ -33,7 +33,7 @@ async def _search(request: Request) -> Response:
 
 @patience.live()
 def _answer(asked: SearchRequest) -> Response:
-    result = serve_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool)
+    result = serve_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool, asked.before or ())
     return JSONResponse(result.to_json())
 
 

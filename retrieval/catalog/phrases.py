@@ -6,6 +6,8 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Literal
 
+from pydantic import TypeAdapter, ValidationError
+
 from retrieval.catalog.records import Target, new_id
 from retrieval.errors import RetrievalError
 from retrieval.text import MAX_PHRASE, checked_phrase, identity
@@ -25,6 +27,17 @@ MAX_TURNS_SEARCHED = 2
 class Turn:
     role: Literal["caller", "agent"]
     text: str
+
+
+_TURNS = TypeAdapter(list[Turn])
+
+
+def parsed_turns(given: object) -> list[Turn]:
+    """From a list of `{"role": …, "text": …}`."""
+    try:
+        return _TURNS.validate_python(given)
+    except ValidationError as error:
+        raise RetrievalError("input.bad_before") from error
 
 
 def checked_turns(turns: Sequence[Turn]) -> tuple[Turn, ...]:

@@ -1,12 +1,13 @@
 """What a workspace holds, as immutable values."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
+from zlib import crc32
 
 from retrieval.catalog.facts import AnyFacts, Operation, Question
 from retrieval.text import distinct, in_language, split_sentences, words_of
@@ -56,6 +57,7 @@ class Edits:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     outdated: bool = False  # The imported text has changed beneath the edit.
+    drafted: tuple[int, ...] = ()  # A checksum of each text that a language model wrote.
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,19 @@ class Item:
         added = tuple(e for e in examples if e not in imported or e in self.edits.added)
         removed = tuple(e for e in dict.fromkeys([*imported, *self.edits.removed]) if e not in examples)
         return replace(self, edits=replace(self.edits, added=added, removed=removed, **changes))
+
+    def is_drafted(self, text: str) -> bool:
+        return bool(text) and crc32(text.encode()) in self.edits.drafted
+
+    @property
+    def drafted_texts(self) -> list[str]:
+        texts = (self.wording.summary, self.wording.description, *self.wording.examples)
+        return list(filter(self.is_drafted, texts)) if self.edits.drafted else []
+
+    def marked_as_drafted(self, texts: Iterable[str]) -> "Item":
+        """A mark outlasts its text, so that restoring that from the history brings the mark back."""
+        marks = {*self.edits.drafted, *(crc32(text.encode()) for text in texts)}
+        return replace(self, edits=replace(self.edits, drafted=tuple(sorted(marks))))
 
     def reimported(self, newer: "Item") -> "Item":
         """The source's newer version of this item, with the user's work on top."""

@@ -1,12 +1,14 @@
 """Commands about agents."""
 
+from dataclasses import replace
+
 import click
 
 from retrieval import settings
 from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring
 from retrieval.cli.shared import json_option, show, workspace
 from retrieval.search.remote_model import endpoint_choice
-from retrieval.services.agents import configure_agent, minimum_needs_checking, select_tool
+from retrieval.services.agents import checked_chat, configure_agent, minimum_needs_checking, select_tool
 from retrieval.words import message
 
 
@@ -46,6 +48,10 @@ def deselect(agent: str, tool: str, as_json: bool) -> None:
 @click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds that API's key.")
 @click.option("--scoring", type=click.Choice(SCORINGS), help="plain is cosine x 100 on summary and description.")
 @click.option("--keep-searches/--no-keep-searches", default=None, help="Keep live searches, masked, as a call log.")
+@click.option("--chat-url", metavar="URL", help="An OpenAI-compatible chat API, such as …/v1. Empty takes it off.")
+@click.option("--chat-model", metavar="M", help="That API's model.")
+@click.option("--chat-key-env", metavar="VARIABLE", help="The environment variable that holds that API's key.")
+@click.option("--instructions", metavar="TEXT", help="What the chat model is told before each conversation.")
 @json_option
 def set_settings(
     agent: str,
@@ -56,19 +62,25 @@ def set_settings(
     key_env: str | None,
     scoring: Scoring | None,
     keep_searches: bool | None,
+    chat_url: str | None,
+    chat_model: str | None,
+    chat_key_env: str | None,
+    instructions: str | None,
     as_json: bool,
 ) -> None:
-    """Change AGENT's search settings."""
+    """Change AGENT's settings."""
     here = workspace()
+    held = here.agents.named(agent).chat
+    given = {"url": chat_url, "model": chat_model, "key_variable": chat_key_env, "instructions": instructions}
+    chat = checked_chat(replace(held, **{name: own for name, own in given.items() if own is not None}), held)
     choice = ModelChoice(settings.model_name(model)) if model else None
     if embeddings_url or key_env:
         choice = endpoint_choice(model or "", embeddings_url or "", key_env or "")
     changed = configure_agent(
         here, here.agents.named(agent), model=choice, scoring=scoring, min_score=min_score, max_results=max_results
     )
-    if keep_searches is not None:
-        changed = here.agents.change(changed, keeps_searches=keep_searches)
-    _describe(changed, as_json)
+    keeps = changed.keeps_searches if keep_searches is None else keep_searches
+    _describe(here.agents.change(changed, keeps_searches=keeps, chat=chat), as_json)
 
 
 @agent_group.command("show")
@@ -105,6 +117,10 @@ def _describe(agent: Agent, as_json: bool) -> None:
         lines.append(f"  {tool.name}  {tool.kind}  {tool.status}  {reason or last}".rstrip())
     fields = {"name": agent.name, "model": agent.model.name, "scoring": agent.scoring, "min_score": agent.min_score}
     fields |= {"check_min_score": unchecked}
+    chat = agent.chat
+    fields |= {"chat_url": chat.url or None, "chat_model": chat.model or None, "instructions": chat.instructions}
+    fields |= {"chat_key_env": chat.key_variable or None}
+    lines += [f"Chat model: {chat.model} at {chat.url}"] if chat.url else []
     fields |= {"embeddings_url": agent.model.url or None, "key_env": agent.model.key_variable or None}
     show(
         as_json,

@@ -25,7 +25,10 @@ def list_endpoints(tool: str, as_json: bool) -> None:
     """List TOOL's operations, with edits applied."""
     here = workspace()
     items = here.items.of(here.tools.named(tool))
-    operations = [item_fields(item) | {"edited": item.edited, "outdated": item.edits.outdated} for item in items]
+    operations = [
+        item_fields(item) | {"edited": item.edited, "outdated": item.edits.outdated, "drafted": item.drafted_texts}
+        for item in items
+    ]
     show(as_json, {"operations": operations}, *map(item_line, items))
 
 

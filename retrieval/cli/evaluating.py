@@ -20,15 +20,18 @@ from retrieval.cli.shared import (
     workspace_name,
     write_file,
 )
+from retrieval.search.endpoint import place_of
+from retrieval.services.deciding import Decider
 from retrieval.services.evaluating import agent_directory, evaluate, searchable_scope
 from retrieval.services.reporting import Report
 from retrieval.services.results import junit, results_table
 from retrieval.sources.expected import Directory
 from retrieval.sources.phrases import read_cases
 from retrieval.sources.tables import MAX_BYTES
+from retrieval.tuning.funnel import Funnel
 from retrieval.tuning.metrics import Share, headline
 from retrieval.tuning.reach import Reach
-from retrieval.tuning.runs import Run
+from retrieval.tuning.runs import Decision, Run
 from retrieval.words import LANGUAGES, message
 
 _OPTIONS = [
@@ -40,6 +43,8 @@ _OPTIONS = [
     click.option("--report", type=FILE, metavar="HTML", help="Write a report that opens with no network."),
     click.option("--customer", metavar="NAME", help="The report's title."),
     click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of the report and the rows."),
+    click.option("--decide", is_flag=True, help="Also ask the chat model what it would call, once a phrase."),
+    click.option("--among-all", is_flag=True, help="With --decide: ask again with every operation offered."),
     json_option,
 ]
 
@@ -54,6 +59,8 @@ class RunOptions:
     report: Path | None
     customer: str | None
     lang: str
+    decide: bool
+    among_all: bool
     as_json: bool
     started: float = field(default_factory=perf_counter)
 
@@ -78,7 +85,21 @@ def evaluate_table(file: Path, **given: Any) -> None:
         scope = searchable_scope(here, options.agent, options.tool, progress)
     with progress_bar("Evaluating") as progress:
         run = evaluate(here, scope, cases, progress)
-    deliver(Report(run, file.stem, file.stem), directory, options)
+    deliver(Report(decided(run, options), file.stem, file.stem), directory, options)
+
+
+def decided(run: Run, options: RunOptions) -> Run:
+    if not (options.decide or options.among_all):
+        return run
+    scope = searchable_scope(workspace(), options.agent, options.tool)
+    decider, chosen = Decider(scope), [own for own in run.outcomes if own.case.expected is not None]
+    cost = message("draft.leaves", place=place_of(scope.agent.chat.url), count=len(chosen) * (1 + options.among_all))
+    click.echo(f"{cost.text()} {message('decide.leaves').text()}", err=True)
+    with progress_bar("Asking") as progress:
+        run = decider.decided(run, chosen, options.among_all, progress)
+    if decider.failure:
+        click.echo(f"Warning: some requests could not run. {decider.failure}", err=True)
+    return run
 
 
 def deliver(report: Report, directory: Directory, options: RunOptions) -> None:
@@ -117,6 +138,7 @@ def _fields(run: Run, directory: Directory) -> dict[str, Any]:
             "matched": run.matched(outcome),
             "is_example": outcome.is_example,
         }
+        | ({"called": _called(outcome.decision, directory)} if run.settings.chat_model else {})
         for outcome in run.outcomes
     ]
     reaches = {"outcomes": Reach.of(run, run.counted, callers=False), "callers": Reach.of(run)}
@@ -128,7 +150,22 @@ def _fields(run: Run, directory: Directory) -> dict[str, Any]:
         "counted": figures.top1.total,
         "left_out": figures.left_out,
         "min_score": run.settings.min_score,
+        **(_funnel_fields(Funnel.of(run)) if run.settings.chat_model else {}),
         "rows": rows,
+    }
+
+
+def _called(decision: Decision | None, directory: Directory) -> list[str] | None:
+    return None if decision is None or decision.called is None else list(map(directory.key, decision.called))
+
+
+def _funnel_fields(funnel: Funnel) -> dict[str, Any]:
+    counts = {"said": len(funnel.said), "offered": funnel.offered.count, "called": funnel.called.count}
+    arms = [{"called_right": arm.right.percent, "prompt_tokens": arm.prompt_size} for arm in funnel.arms or ()]
+    return {
+        "called_right": funnel.called.percent,
+        "funnel": counts | {"could_not_run": funnel.could_not_run, "model": funnel.run.settings.chat_model},
+        **({"among_all": dict(zip(("results", "all"), arms, strict=True))} if arms else {}),
     }
 
 
@@ -147,6 +184,12 @@ def _lines(report: Report, directory: Directory) -> list[str]:
     ]
     lines += [f"Failures in all: {len(run.failures)}", line("Top-1", figures.top1), line("Top-5", figures.top5)]
     lines += [line("Missed", figures.missed), line("False matches", figures.false_matches)]
+    if funnel := report.funnel:
+        lines += [line("Offered", funnel.offered), line("Called", funnel.called)]
+        lines += [message("funnel.could_not_run", count=funnel.could_not_run).text()] * bool(funnel.could_not_run)
+        for name, arm in zip(("the results", "every operation"), funnel.arms or (), strict=False):
+            lines.append(f"{line(f'Called, offering {name}', arm.right)}, at {arm.prompt_size} tokens a prompt")
+        lines.append(message("funnel.varies", model=run.settings.chat_model).text())
     lines += [caveat.text() for caveat in report.caveats]
     if reach.total:
         opening = message("reach.of_callers" if reach.counts_callers else "reach.of_phrases").text()

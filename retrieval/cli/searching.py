@@ -6,18 +6,23 @@ from retrieval.cli.shared import PREPARING, json_option, progress_bar, show, wor
 from retrieval.errors import UnavailableError
 from retrieval.result import Row
 from retrieval.services.testing import run_test
+from retrieval.sources.phrases import turns_from
 
 
 @click.command("test")
 @click.argument("phrase")
 @click.option("--agent", required=True)
 @click.option("--tool", help="Search this tool alone.")
+@click.option(
+    "--before", multiple=True, metavar="'agent: …'", help="An earlier turn, caller's or agent's. Oldest first."
+)
 @json_option
-def test_phrase(phrase: str, agent: str, tool: str | None, as_json: bool) -> None:
+def test_phrase(phrase: str, agent: str, tool: str | None, before: tuple[str, ...], as_json: bool) -> None:
     """Search for PHRASE as the agent would, and store the run."""
+    turns = [turn for text in before for turn in turns_from(text)]
     try:
         with progress_bar(PREPARING) as progress:
-            result = run_test(workspace(), phrase, agent, tool, progress).result()
+            result = run_test(workspace(), phrase, agent, tool, progress, turns).result()
     except UnavailableError as error:
         raise UnavailableError("search.could_not_run", cause=error.message) from error
     if result.reason:

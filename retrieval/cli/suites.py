@@ -8,7 +8,7 @@ import click
 from retrieval.catalog import names
 from retrieval.catalog.records import Agent
 from retrieval.catalog.suites import Suite
-from retrieval.cli.evaluating import RunOptions, deliver, run_options
+from retrieval.cli.evaluating import RunOptions, decided, deliver, run_options
 from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace
 from retrieval.services import surveys
 from retrieval.services.evaluating import agent_directory
@@ -102,7 +102,7 @@ def run(name: str, baseline: int | None, **given: Any) -> None:
     if baseline is not None and baseline not in here.suites.run_times(suite):
         raise click.BadParameter(f"{suite.name} has no run {baseline}.", param_hint="--baseline")
     with progress_bar("Evaluating") as progress:
-        number = surveys.run_and_store(here, agent, suite, progress, options.tool)
+        number = surveys.run_and_store(here, agent, suite, progress, options.tool, lambda own: decided(own, options))
     deliver(suite_report(here, suite, "", number, baseline), agent_directory(here, agent.name, options.tool), options)
 
 

@@ -57,7 +57,14 @@ def place_of(url: str) -> str:
     return urlsplit(url).netloc
 
 
-def call(url: str, key_variable: str, request: Callable[["OpenAI"], T], seconds: float | None = None) -> T:
+def call(
+    url: str,
+    key_variable: str,
+    request: Callable[["OpenAI"], T],
+    seconds: float | None = None,
+    *,
+    repeat_unanswered: bool = True,
+) -> T:
     """What `request` gets from the endpoint's client, or UnavailableError.
 
     Each attempt has `seconds`. Inside `patience.live()`, all attempts and pauses share one short deadline.
@@ -79,6 +86,8 @@ def call(url: str, key_variable: str, request: Callable[["OpenAI"], T], seconds:
             pause = _pause_asked(error, pause)
         except (openai.APIConnectionError, TimeoutError):
             failure = UnavailableError("endpoint.silent", place=place_of(url))
+            if not repeat_unanswered:
+                break
         except (openai.OpenAIError, AttributeError, TypeError, ValueError):
             failure = UnavailableError("endpoint.unreadable", place=place_of(url))
             break

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval import settings
-from retrieval.catalog.phrases import Case
+from retrieval.catalog.phrases import Case, Turn
 from retrieval.catalog.records import Agent, Item, ModelChoice, Scoring, Tool
 from retrieval.catalog.store import Catalog
 from retrieval.errors import UnavailableError
 from retrieval.patience import Turns, is_live
+from retrieval.search.context import in_context
 from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.encoder import Encoders, Variant
 from retrieval.search.endpoint import place_of
@@ -132,25 +134,27 @@ class Searcher:
         scope: Scope,
         phrases: Sequence[str],
         *,
+        before: Sequence[Sequence[Turn]] = (),
         depth: int | None = None,
         keep: bool = True,
         progress: Progress | None = None,
     ) -> list[Ranking]:
-        """Each phrase's best `depth` hits. With `keep=False`, not even its vector is stored."""
+        """Each phrase's best `depth` hits, after its turns in `before`. With `keep=False`, not even its vector is stored."""
         agent, depth = scope.agent, depth or depth_for(scope.agent)
         if not scope.snapshots or not phrases:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]
         rankings: list[Ranking] = []
         texts = sum(snapshot.text_count for snapshot in scope.snapshots)
-        for queries in scope.scorer.queries(phrases, keep, progress, against=texts):
+        for asked in in_context(scope.scorer, phrases, before, keep, progress, texts):
             columns: list[tuple[Tool, Entry]] = []
             parts = []
             for snapshot in scope.snapshots:
-                entries = [snapshot.entries[n] for n in self._candidates(snapshot, queries, depth).tolist()]
+                chosen = reduce(np.union1d, (self._candidates(snapshot, own, depth) for own in asked.all))
+                entries = [snapshot.entries[n] for n in chosen.tolist()]
                 columns += [(snapshot.tool, entry) for entry in entries]
                 small_and_whole = len(entries) == len(snapshot.entries) <= 2 * CANDIDATES
                 panel = snapshot.panel if small_and_whole else Panel.of([entry.profile for entry in entries])
-                parts.append(scope.scorer.strengths(queries, panel))
+                parts.append(asked.strengths(panel))
             table = np.concatenate(parts, axis=1)
             # A stable sort: equal scores go by tool name, then by the spec's order.
             order = np.argsort(-table, axis=1, kind="stable")[:, :depth]
@@ -165,7 +169,8 @@ class Searcher:
     def rank_cases(
         self, scope: Scope, cases: Sequence[Case], *, depth: int | None = None, progress: Progress | None = None
     ) -> list[Ranking]:
-        return self.rank(scope, [case.phrase for case in cases], depth=depth, progress=progress)
+        before = [case.before for case in cases]
+        return self.rank(scope, [case.phrase for case in cases], before=before, depth=depth, progress=progress)
 
     def strengths_of(self, scope: Scope, phrases: Sequence[str], items: Sequence[Item]) -> Matrix:
         """Phrases by items, as `rank` would score them. The items may be drafts, several of one item too."""

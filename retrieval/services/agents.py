@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from retrieval import settings
 from retrieval.catalog import names
-from retrieval.catalog.records import Agent, ModelChoice, Scoring, Tool, new_id
+from retrieval.catalog.records import Agent, Chat, ModelChoice, Scoring, Tool, new_id
 from retrieval.errors import RetrievalError
+from retrieval.llm.chat import complete
+from retrieval.search import endpoint
 from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.search.scoring import TUNED_MINIMUM
 from retrieval.services.workspaces import Workspace
+from retrieval.text import MAX_DESCRIPTION, clean, visible
 
 DEFAULT_RESULTS = 5
 MAX_RESULTS = 50
@@ -94,6 +97,26 @@ def minimum_needs_checking(agent: Agent) -> bool:
     """Whether its own minimum was chosen for the scores of an earlier search. Choosing it again settles that."""
     outdated = agent.minimum_version < SCORERS[agent.scoring].version
     return outdated and agent.min_score != agent.default_min_score
+
+
+def checked_chat(chat: Chat, held: Chat) -> Chat:
+    """An empty address takes the chat model off. A key's variable is checked only when it is given anew."""
+    if len(chat.instructions) > MAX_DESCRIPTION:
+        raise RetrievalError("chat.instructions_too_long", limit=MAX_DESCRIPTION)
+    if not chat.url.strip():
+        if chat.model.strip() not in ("", held.model):
+            raise RetrievalError("endpoint.bad_url")
+        return Chat(instructions=clean(chat.instructions))
+    url, variable = endpoint.checked_url(chat.url), chat.key_variable.strip()
+    if not visible(chat.model):
+        raise RetrievalError("endpoint.no_name")
+    variable = variable if variable == held.key_variable else endpoint.checked_key_variable(variable)
+    return Chat(url, visible(chat.model)[:200], variable, clean(chat.instructions))
+
+
+def try_chat(chat: Chat) -> str:
+    """One tiny request. Returns the model's answer."""
+    return complete(chat, [{"role": "user", "content": "Reply with the one word: ready"}], seconds=60).text[:80]
 
 
 def _default_minimum(scorer: Scorer) -> int:

@@ -63,7 +63,7 @@ class Work:
                 if not self._finished:
                     self.finish(result)
             except BaseException as error:
-                state: JobState = "failed" if isinstance(error, Exception) else "interrupted"
+                state: JobState = "failed" if isinstance(error, Exception) else "cancelled"
                 reason = error.message if isinstance(error, RetrievalError) else message("job.interrupted")
                 with suppress(RetrievalError):  # With a full disk, the lapsed lease closes it later.
                     self._catalog.end_job(self.job, state, reason)

@@ -15,6 +15,7 @@ from retrieval.services.workspaces import Workspace
 from retrieval.tuning import metrics
 from retrieval.tuning.caveats import caveats
 from retrieval.tuning.comparison import Comparison, compare
+from retrieval.tuning.funnel import Funnel, paired_funnels
 from retrieval.tuning.reach import Loss, Reach, losses, unwanted
 from retrieval.tuning.runs import Run
 from retrieval.words import Message, message
@@ -44,6 +45,14 @@ class Report:
     @cached_property
     def caveats(self) -> list[Message]:
         return caveats(self.run, self.earlier)
+
+    @cached_property
+    def funnel(self) -> Funnel | None:
+        return Funnel.of(self.run) if self.run.settings.chat_model else None
+
+    @property
+    def paired_funnels(self) -> tuple[Funnel, Funnel] | None:
+        return paired_funnels(self.earlier, self.run) if self.earlier else None
 
     @cached_property
     def worst(self) -> list[Loss]:

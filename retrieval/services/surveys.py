@@ -1,7 +1,7 @@
 """A suite seen as a whole, before any label: its gaps, its near-identical phrases and its map."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ from retrieval.search.scope import Scope
 from retrieval.search.scoring import Matrix
 from retrieval.services import jobs
 from retrieval.services.evaluating import evaluate, searchable_scope
-from retrieval.services.suites import run_subject, store_run
+from retrieval.services.suites import is_current, latest_run, run_subject, store_run
 from retrieval.services.workspaces import Workspace
 from retrieval.tuning import topics
 from retrieval.tuning.reach import Traffic
@@ -111,10 +111,16 @@ def survey_subject(suite: Suite) -> Subject:
 
 
 def run_and_store(
-    workspace: Workspace, agent: Agent, suite: Suite, progress: Progress | None = None, tool: str | None = None
+    workspace: Workspace,
+    agent: Agent,
+    suite: Suite,
+    progress: Progress | None = None,
+    tool: str | None = None,
+    finish: Callable[[Run], Run] = lambda run: run,
 ) -> int:
-    """Returns the stored run's number."""
+    """Returns the stored run's number. `finish` may add to the run first."""
     run, survey = run_and_survey(workspace, agent, suite, progress, tool)
+    run = finish(run)
     with workspace.database.write():
         job = workspace.jobs.begin(survey_subject(suite), {})
         workspace.jobs.change_running(job, state="done", result=survey.model_dump(mode="json"))
@@ -142,3 +148,10 @@ def gaps_of(workspace: Workspace, survey: Survey) -> list[Gap]:
     still = {own.id for own in cases.values() if not own.expected and own.visibility == "shown"}
     found = (Gap([cases[own] for own in ids if own in still], nearest) for ids, nearest in survey.gaps)
     return [gap for gap in found if gap.cases]
+
+
+def refresh_runs(workspace: Workspace, agent: Agent) -> None:
+    """Runs again each suite whose latest run the agent has outgrown."""
+    for suite in workspace.suites.of(agent.id):
+        if (run := latest_run(workspace, suite)) and not is_current(workspace, agent, run):
+            start_run(workspace, agent, suite)

@@ -1,10 +1,12 @@
 """One phrase through the search: as a test, which stores the last run, or live, which stores nothing."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from retrieval import patience
+from retrieval.catalog.phrases import Turn, checked_turns
 from retrieval.catalog.records import Agent, LastRun, Tool, now
 from retrieval.result import PresentTool, Result, Row
 from retrieval.search.embedder import Progress
@@ -87,26 +89,34 @@ def live_search(
     agent: str,
     tool: str | None = None,
     *,
+    before: Sequence[Turn] = (),
     keep_vector: bool = False,
     progress: Progress | None = None,
 ) -> Answer:
-    phrase = checked_phrase(phrase)
+    phrase, before = checked_phrase(phrase), checked_turns(before)
     scope = workspace.searcher.scope(agent, tool, progress)
-    return Answer(scope, workspace.searcher.rank(scope, [phrase], keep=keep_vector)[0])
+    return Answer(scope, workspace.searcher.rank(scope, [phrase], before=[before], keep=keep_vector)[0])
 
 
-def serve_search(workspace: Workspace, phrase: str, agent: str, tool: str | None = None) -> Result:
+def serve_search(
+    workspace: Workspace, phrase: str, agent: str, tool: str | None = None, before: Sequence[Turn] = ()
+) -> Result:
     """For a live agent. Nothing is stored, unless the agent is set to keep its searches."""
-    answer = live_search(workspace, phrase, agent, tool)
-    keep_search(workspace, answer.scope.agent, answer.ranking.phrase)
+    answer = live_search(workspace, phrase, agent, tool, before=before)
+    keep_search(workspace, answer.scope.agent, answer.ranking.phrase, checked_turns(before))
     return answer.result()
 
 
 def run_test(
-    workspace: Workspace, phrase: str, agent: str, tool: str | None = None, progress: Progress | None = None
+    workspace: Workspace,
+    phrase: str,
+    agent: str,
+    tool: str | None = None,
+    progress: Progress | None = None,
+    before: Sequence[Turn] = (),
 ) -> Answer:
     """Each tool that was searched stores its own best score."""
-    answer = live_search(workspace, phrase, agent, tool, keep_vector=True, progress=progress)
+    answer = live_search(workspace, phrase, agent, tool, before=before, keep_vector=True, progress=progress)
     ranking, minimum = answer.ranking, answer.scope.agent.min_score
     runs = {
         own.id: LastRun(score >= minimum, score, ranking.phrase, now(), basis_of(answer.scope.agent, [own]))

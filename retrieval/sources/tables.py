@@ -31,8 +31,8 @@ _ARABIC_LETTER = re.compile("[ء-ي]")
 csv.field_size_limit(MAX_BYTES)  # So that an overlong cell meets this product's own limits.
 
 
-def decode(content: bytes) -> str:
-    """A text file in UTF-8, UTF-16 or Windows-1256, without a chat assistant's fence."""
+def decode(content: bytes, *, fenced: bool = False) -> str:
+    """A text file in UTF-8, UTF-16 or Windows-1256, without a chat assistant's fence unless `fenced`."""
     from bs4 import UnicodeDammit
 
     if content.startswith(_OLD_EXCEL):
@@ -40,7 +40,7 @@ def decode(content: bytes) -> str:
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1256"]).unicode_markup if content else ""
     if text is None or "\0" in text[:100]:
         raise RetrievalError("table.not_text")
-    return unfenced(text)
+    return text if fenced else unfenced(text)
 
 
 def read_table(

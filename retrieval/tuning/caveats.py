@@ -42,4 +42,6 @@ def differences(earlier: Run, later: Run) -> list[Message]:
         if shown(earlier, name) != shown(later, name)
     ]
     old, new = earlier.settings, later.settings
+    if old.chat_model and new.chat_model not in ("", old.chat_model):
+        found.append(message("caveat.setting", name=message("tab.chat"), old=old.chat_model, new=new.chat_model))
     return found + ([message("caveat.version")] if old.scoring == new.scoring and old.version != new.version else [])

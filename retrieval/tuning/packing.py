@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from retrieval.catalog.phrases import Case, Origin, Review, Turn
 from retrieval.catalog.records import Target, Wording
-from retrieval.tuning.runs import Outcome, Run, RunSettings
+from retrieval.tuning.runs import Decision, Outcome, Run, RunSettings
 
 
 class _Row(BaseModel):
@@ -24,6 +24,8 @@ class _Row(BaseModel):
     ranked: list[int]
     scores: tuple[int, ...]
     is_example: bool
+    decision: Decision | None = None
+    among_all: Decision | None = None
 
 
 class _Packed(BaseModel):
@@ -47,6 +49,8 @@ def pack(run: Run) -> dict[str, Any]:
             ranked=list(map(number, own.ranked)),
             scores=own.scores,
             is_example=own.is_example,
+            decision=own.decision,
+            among_all=own.among_all,
         )
         for own in run.outcomes
     ]
@@ -65,7 +69,7 @@ def unpack(stored: Mapping[str, Any]) -> Run:
     def outcome(row: _Row) -> Outcome:
         expected = None if row.expected is None else tuple(map(target, row.expected))
         case = Case(expected=expected, **{name: getattr(row, name) for name in _OF_THE_CASE})
-        return Outcome(case, tuple(map(target, row.ranked)), row.scores, row.is_example)
+        return Outcome(case, tuple(map(target, row.ranked)), row.scores, row.is_example, row.decision, row.among_all)
 
     edits = {target(n): (old, new) for n, old, new in packed.edits}
     titles = dict(zip(labels, packed.titles, strict=False))

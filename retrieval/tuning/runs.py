@@ -35,6 +35,16 @@ class RunSettings:
     searched: int
     tools: list[str]
     version: int = 1  # The scorer's.
+    chat_model: str = ""  # Set where the run also asked it.
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the chat model did with a phrase."""
+
+    called: tuple[Target, ...] | None  # None where the request could not run.
+    others: tuple[str, ...] = ()  # Always-present tools, and functions that it invented.
+    prompt_size: int = 0  # In tokens where the endpoint tells, else reckoned from the characters.
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,8 @@ class Outcome:
     ranked: tuple[Target, ...]
     scores: tuple[int, ...]
     is_example: bool
+    decision: Decision | None = None
+    among_all: Decision | None = None  # With every operation offered, in place of the results.
 
     @property
     def expected(self) -> tuple[Target, ...]:

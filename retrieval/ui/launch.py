@@ -13,6 +13,7 @@ from streamlit.web import cli
 
 from retrieval.errors import RetrievalError
 from retrieval.services.access import is_loopback
+from retrieval.services.drafting.improving import resume_drafting
 from retrieval.services.sample import add_sample
 from retrieval.services.warmup import warm_up
 from retrieval.services.workspaces import open_workspace
@@ -37,6 +38,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     with suppress(RetrievalError):  # Every page then says what is wrong.
         _open_main_workspace()
         warm_up(open_workspace())
+        resume_drafting(open_workspace())
     yield
 
 

@@ -10,6 +10,7 @@ from streamlit.commands.page_config import MenuItems
 
 from retrieval import settings, views
 from retrieval.errors import NotFoundError, RetrievalError
+from retrieval.services.drafting.improving import resume_drafting
 from retrieval.services.warmup import warm_up
 from retrieval.ui.common import localise, place
 from retrieval.ui.common.feedback import show_error
@@ -53,7 +54,7 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
         status.toast(announcement, icon=":material/check_circle:")
 
     try:
-        place.workspace().settle_jobs()
+        resume_drafting(place.workspace())
     except RetrievalError as error:
         show_error(error)
         if isinstance(error, NotFoundError) and st.button(t("page.workspaces")):

@@ -149,3 +149,15 @@ def paged_table(header: Sequence[str], rows: Sequence[Sequence[object]], key: st
 def row(key: str) -> Iterator[None]:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"row-{key}"):
         yield
+
+
+def fix_button(target: Target, key: str) -> None:
+    tools = {tool.id: tool.name for tool in place.workspace().tools.all()}
+    if st.button(
+        t("suites.fix"),
+        icon=":material/build:",
+        type="tertiary",
+        key=f"{key}-{hash(target)}",
+        disabled=target.tool_id not in tools,
+    ):
+        place.go("tune", tab="draft", tool=tools[target.tool_id], op=target.key)

@@ -79,6 +79,9 @@ def editor(tool: Tool, item: Item) -> None:
     if item.facts.kind == "question":
         show("statement", item)
     _boxes(draft)
+    if drafted := item.drafted_texts:
+        with st.expander(t("draft.drafted_texts", count=len(drafted)), icon=":material/auto_awesome:", type="compact"):
+            show("wording", Wording(examples=tuple(drafted)))
     if not scorer.searches_examples:
         st.caption(t("tune.plain_has_no_examples"))
     typed = {draft.typed.summary, draft.typed.description, *draft.typed.examples}

@@ -17,12 +17,12 @@ from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state, working
 from retrieval.ui.common.localise import plain, show, t
-from retrieval.ui.common.pickers import item_option, page_of, row
+from retrieval.ui.common.pickers import fix_button, item_option, page_of, row
 from retrieval.ui.common.progress import follow
 from retrieval.ui.improving.editor import editor, unsaved_drafts
 from retrieval.ui.improving.minimum import minimum_panel
 from retrieval.ui.improving.previews import show_previews
-from retrieval.ui.testing.suite_results import fix_button, outdated_note
+from retrieval.ui.testing.suite_results import outdated_note
 from retrieval.views import percent
 
 

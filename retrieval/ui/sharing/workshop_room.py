@@ -18,8 +18,7 @@ from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state
 from retrieval.ui.common.localise import show, t
-from retrieval.ui.common.pickers import page_of, pick_item, row
-from retrieval.ui.testing.suite_results import fix_button
+from retrieval.ui.common.pickers import fix_button, page_of, pick_item, row
 
 _REFRESH_SECONDS = 2
 _PROJECTED = 7

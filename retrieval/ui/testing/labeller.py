@@ -19,6 +19,7 @@ from retrieval.tuning.reach import Reach
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, empty_state
 from retrieval.ui.common.localise import show, t
+from retrieval.ui.testing.suite_drafts import draft_button
 
 _HERE = Path(__file__)
 
@@ -34,6 +35,8 @@ class _Sitting:
 
 def label_tab(agent: Agent, suite: Suite) -> None:
     _desk(agent, suite, agent_directory(place.workspace(), agent.name))
+    if place.workspace().cases.count_to_label(suite):
+        draft_button("labels")
 
 
 @st.fragment

@@ -20,6 +20,7 @@ from retrieval.ui.common.grid import grid
 from retrieval.ui.common.localise import plain, t
 from retrieval.ui.common.pickers import pick
 from retrieval.ui.testing.log_dialog import log_button
+from retrieval.ui.testing.suite_drafts import draft_button
 
 
 def pick_suite() -> Suite | None:
@@ -40,11 +41,14 @@ def new_suite_button(agent: Agent) -> None:
         ask_name(t("suites.new"), create)
 
 
-def suite_name_box(agent: Agent) -> str:
+def suite_name_box(agent: Agent, key: str = "") -> str:
     """For pages that save a phrase. An agent without a suite gets one when the first phrase is saved."""
     options = [suite.name for suite in place.workspace().suites.of(agent.id)] or [plain("suites.saved_tests")]
     return st.selectbox(
-        t("common.suite"), options, options.index(place.get("suite")) if place.get("suite") in options else 0
+        t("common.suite"),
+        options,
+        options.index(place.get("suite")) if place.get("suite") in options else 0,
+        key=f"into-{agent.id}-{key}",
     )
 
 
@@ -74,6 +78,7 @@ def phrases_tab(agent: Agent, suite: Suite) -> None:
             warning = t("suites.delete_warning", suite=suite.name)
             confirm(t("common.delete"), warning, partial(delete_suite, workspace, suite), affected)
         new_suite_button(agent)
+        draft_button("suite")
 
 
 def _table(suite: Suite, directory: Directory) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from retrieval.catalog.records import Agent, Target
+from retrieval.catalog.records import Agent
 from retrieval.catalog.suites import Suite
 from retrieval.services.deleting import delete_runs
 from retrieval.services.suites import is_current, stored_run
@@ -13,13 +13,15 @@ from retrieval.text import in_language
 from retrieval.tuning import metrics
 from retrieval.tuning.caveats import caveats, differences
 from retrieval.tuning.comparison import Comparison, compare, trend
+from retrieval.tuning.funnel import paired_funnels
 from retrieval.tuning.reach import Reach, losses
 from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import confirm, empty_state
 from retrieval.ui.common.localise import local_time, plain, show, t
-from retrieval.ui.common.pickers import page_of, paged_table, row
+from retrieval.ui.common.pickers import fix_button, page_of, paged_table, row
 from retrieval.ui.improving.tuning_charts import trend_chart
+from retrieval.ui.testing.second_gate import second_gate
 from retrieval.words import isolate
 
 _TREND_RUNS, _WORST = 12, 5
@@ -37,18 +39,6 @@ def pick_run(suite: Suite, label: str, numbers: Sequence[int], chosen: int | Non
         placeholder=plain("common.choose"),
         width=260,
     )
-
-
-def fix_button(target: Target, key: str) -> None:
-    tools = {tool.id: tool.name for tool in place.workspace().tools.all()}
-    if st.button(
-        t("suites.fix"),
-        icon=":material/build:",
-        type="tertiary",
-        key=f"{key}-{hash(target)}",
-        disabled=target.tool_id not in tools,
-    ):
-        place.go("tune", tool=tools[target.tool_id], op=target.key)
 
 
 def outdated_note(agent: Agent, run: Run) -> None:
@@ -74,6 +64,7 @@ def results_tab(agent: Agent, suite: Suite, numbers: Sequence[int]) -> None:
             _details(run)
     if not run.labelled:
         return
+    second_gate(agent, suite, run)
     first, second = st.columns([2, 3], gap="large")
     with first:
         worst = losses(run)[:_WORST]
@@ -155,6 +146,9 @@ def changes_tab(suite: Suite, numbers: Sequence[int]) -> None:
     before, after = (stored_run(workspace, suite, number or numbers[-1]) for number in chosen)
     show("caveats", differences(before, after))
     show_comparison(compare(before, after), suite.id)
+    if paired := paired_funnels(before, after):
+        st.subheader(t("funnel.title"), anchor=False)
+        show("funnel", paired[1], paired)
     recent = list(numbers[-_TREND_RUNS:])
     reaches = trend([stored_run(workspace, suite, number) for number in recent])
     if reaches[0].total and len(recent) > 2:

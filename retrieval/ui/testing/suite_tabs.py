@@ -6,6 +6,7 @@ import streamlit as st
 
 from retrieval.catalog.records import Agent
 from retrieval.catalog.suites import Suite
+from retrieval.services.deciding import decide_subject
 from retrieval.services.suites import run_subject, stored_run
 from retrieval.services.surveys import start_run
 from retrieval.ui.common import place
@@ -35,6 +36,7 @@ def suite_tabs(agent: Agent, suite: Suite) -> None:
         if has_unsaved(suite.id) and place.get("tab") != "phrases":
             st.warning(t("suites.unsaved"), icon=":material/edit_note:")
         job = follow(run_subject(suite), "suites.running")
+        follow(decide_subject(suite), "chat.asking")
         log_warnings(suite.id)
 
     def after_a_run(draw: Callable[[], None]) -> Callable[[], None]:

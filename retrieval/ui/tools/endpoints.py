@@ -22,6 +22,7 @@ _FILTERS: dict[str, Callable[[Item], bool]] = {
 def notes_on(item: Item) -> list[tuple[str, str]]:
     flags = {
         ("endpoints.edited", "good"): item.edited,
+        ("draft.drafted", ""): bool(item.drafted_texts),
         ("endpoints.outdated", "poor"): item.edits.outdated,
         ("endpoints.off", ""): item.state == "off" and item.facts.kind != "question",
         (f"questions.is_{item.state}", {"on": "good", "draft": "poor"}.get(item.state, "")): item.facts.kind

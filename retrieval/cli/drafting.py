@@ -1,0 +1,202 @@
+"""Commands that have a language model write, and that improve an agent."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from retrieval.catalog import names
+from retrieval.catalog.jobs import Subject
+from retrieval.catalog.records import Agent
+from retrieval.cli.shared import FILE, json_option, progress_bar, read_file, show, workspace
+from retrieval.errors import RetrievalError
+from retrieval.llm.chat import is_set
+from retrieval.llm.prompts import USUAL_VARIETIES, VARIETIES
+from retrieval.llm.replies import MAX_REPLY
+from retrieval.search.endpoint import place_of
+from retrieval.services import jobs
+from retrieval.services.drafting import flow, improving, plans
+from retrieval.services.drafting.asking import Asker
+from retrieval.services.drafting.drafts import Drafts, Dropped, Kind, Purpose
+from retrieval.services.drafting.reading import Reader
+from retrieval.services.evaluating import agent_directory, searchable_scope
+from retrieval.sources.tables import decode
+from retrieval.words import message
+
+_HELP = {
+    "examples": "Draft callers' phrases for every operation.",
+    "descriptions": "Draft a summary and a description for each weak operation.",
+    "suite": "Draft a starter suite, for an agent with no call log.",
+    "labels": "Suggest labels for a suite's unlabelled phrases.",
+}
+agent_option = click.option("--agent", "agent_name", required=True)
+reply_option = click.option("--reply", type=FILE, metavar="FILE", help="A chat assistant's answer to the prompt.")
+language_option = click.option(
+    "--language", "varieties", multiple=True, type=click.Choice(list(VARIETIES)), default=USUAL_VARIETIES
+)
+
+
+@click.group()
+def draft() -> None:
+    """Have a language model write. Nothing is saved without --accept."""
+
+
+def _drafts(agent: Agent, purpose: Purpose, varieties: Sequence[str], reply: Path | None, suite_id: str = "") -> Drafts:
+    """From a pasted answer, or else from the endpoint. What that has answered already is not asked again."""
+    here, subject = workspace(), flow.subject_of(agent, purpose, suite_id)
+    drafts = flow.planned(here, agent, purpose, varieties, pasted=reply is not None, suite_id=suite_id)
+    if reply:
+        # A fence that is never closed tells of a cut answer.
+        text = decode(read_file(reply, 4 * MAX_REPLY + 1), fenced=True)
+        if not Reader(here, agent, drafts).read(text, "examples" if purpose == "improve" else purpose):
+            raise RetrievalError("draft.no_table")
+        return drafts
+    if not is_set(agent.chat):
+        raise RetrievalError("chat.not_set_or_paste")
+    request = {"endpoint": agent.chat.url, "model": agent.chat.model}
+    job, held = here.jobs.on(subject), flow.stored(here, subject)
+    if job and held and job.request == request and held.varieties == drafts.varieties:
+        drafts = held
+    more = improving.SECOND_ROUND_REQUESTS * (purpose == "improve" and drafts.rounds == 1)
+    if drafts.todo:
+        notice = message("draft.leaves", place=place_of(agent.chat.url), count=len(drafts.todo) + more)
+        click.echo(f"{notice.text()} {message(flow.what_leaves(purpose)).text()}", err=True)
+    worker = (improving.two_rounds if purpose == "improve" else flow.endpoint_worker)(here, agent)
+    with progress_bar("Drafting") as progress:
+        work = jobs.Work(here, subject, request, drafts.model_dump(mode="json"))
+        return Drafts.model_validate(work.run(worker, progress))
+
+
+def _warnings(agent: Agent, drafts: Drafts) -> list[str]:
+    directory, rest = agent_directory(workspace(), agent.name), drafts.todo + drafts.missing
+    keys, lines = [directory.key(t) for part in rest for t in part.targets], sum(len(part.case_ids) for part in rest)
+    listed = ", ".join(keys[:30]) + "…" * (len(keys) > 30)
+    return [f"Nothing came for {len(keys)} operations: {listed}"] * bool(keys) + [f"Lines left out: {lines}."] * bool(
+        lines
+    )
+
+
+def _command(kind: Kind) -> Callable[..., None]:
+    @agent_option
+    @click.option("--prompt", "only_prompt", is_flag=True, help="Print the text to paste into any chat assistant.")
+    @click.option("--part", type=click.IntRange(1), help="Print only this part of the prompt.")
+    @reply_option
+    @language_option
+    @click.option("--accept", is_flag=True, help="Save what was drafted.")
+    @json_option
+    def command(
+        agent_name: str,
+        only_prompt: bool,
+        part: int | None,
+        reply: Path | None,
+        varieties: Sequence[str],
+        accept: bool,
+        as_json: bool,
+        suite: str = "",
+    ) -> None:
+        here = workspace()
+        agent = here.agents.named(agent_name)
+        suite_id = names.require(suite, here.suites.of(agent.id), "input.unknown_suite").id if kind == "labels" else ""
+        if only_prompt or part:
+            _print_prompts(
+                agent, flow.planned(here, agent, kind, varieties, pasted=True, suite_id=suite_id), part, as_json
+            )
+            return
+        drafts = _drafts(agent, kind, varieties, reply, suite_id)
+        if not (drafts.count or drafts.dropped) and drafts.missing:
+            here.jobs.forget(flow.subject_of(agent, kind, suite_id))
+            raise RetrievalError("draft.no_table")
+        _report(agent, drafts, flow.subject_of(agent, kind, suite_id) if accept else None, as_json)
+
+    return click.option("--suite", required=True)(command) if kind == "labels" else command
+
+
+def _print_prompts(agent: Agent, drafts: Drafts, part: int | None, as_json: bool) -> None:
+    if not drafts.todo:
+        raise RetrievalError("draft.nothing_to_ask")
+    if part and part > len(drafts.todo):
+        raise click.BadParameter(f"The prompt has {len(drafts.todo)} parts.", param_hint="--part")
+    asker = Asker(workspace(), agent)
+    prompts = [asker.prompt(own, drafts) for own in (drafts.todo[part - 1 : part] if part else drafts.todo)]
+    headed = [f"=== Part {n} of {len(prompts)}: paste it on its own ===\n{own}\n" for n, own in enumerate(prompts, 1)]
+    show(as_json, {"prompts": prompts, "parts": len(drafts.todo)}, *(headed if prompts[1:] else prompts))
+
+
+def _report(agent: Agent, drafts: Drafts, accepted: Subject | None, as_json: bool) -> None:
+    here, warnings, saved = workspace(), _warnings(agent, drafts), 0
+    directory = agent_directory(here, agent.name)
+    checked = plans.flagged(here.searcher, searchable_scope(here, agent.name), drafts.examples)
+    drafts.examples = [own for own in checked if not own.neighbour]
+    for own in checked:
+        if own.neighbour:  # Nobody is here to look at it, so it stays out.
+            drafts.dropped.append(Dropped(own.phrase, message("drop.neighbour", name=directory.key(own.neighbour))))
+            warnings.append(f"“{own.phrase}”: {drafts.dropped[-1].reason.text()}")
+    if accepted:
+        with here.database.write():
+            done = plans.apply(here, agent, plans.Plan(examples=drafts.examples, rewordings=drafts.rewordings))
+            saved = len(done.examples) + len(done.rewordings) + plans.save_labels(here, drafts)
+            saved += plans.save_suite(here, agent, drafts)[1] if drafts.phrases else 0
+            here.jobs.forget(accepted)
+    labelled = here.cases.with_ids(list(drafts.labels))
+    rows = [(directory.key(own.target), own.phrase) for own in drafts.examples]
+    rows += [(directory.key(own.target), f"{own.summary}. {own.description}") for own in drafts.rewordings]
+    rows += [(directory.written(expected), phrase) for phrase, expected in drafts.phrases]
+    rows += [(directory.written(drafts.labels[own]), case.phrase) for own, case in labelled.items()]
+    dropped = [{"phrase": own.phrase, "reason": own.reason.text()} for own in drafts.dropped]
+    fields: dict[str, Any] = {"drafted": drafts.count, "dropped": dropped, "saved": saved, "warnings": warnings}
+    lines = [*(f"{key}  {text}" for key, text in rows), *(f"Dropped “{d['phrase']}”: {d['reason']}" for d in dropped)]
+    lines += [*(f"Warning: {own}" for own in warnings), f"Drafted: {drafts.count}. Dropped: {len(dropped)}."]
+    closing = f"Saved: {saved}." if accepted else "Nothing was saved. Add --accept to save these."
+    show(as_json, fields | {"rows": [{"expected": key, "text": text} for key, text in rows]}, *lines, closing)
+
+
+for _kind in get_args(Kind):
+    draft.command(_kind, help=_HELP[_kind])(_command(_kind))
+
+
+@draft.command()
+@agent_option
+@json_option
+def undo(agent_name: str, as_json: bool) -> None:
+    """Take back the last batch of drafted examples, descriptions and improvements."""
+    plan = plans.undo(workspace(), workspace().agents.named(agent_name))
+    count = len(plan.examples) + len(plan.rewordings) + len(plan.off) + bool(plan.minimum)
+    show(as_json, {"undone": count}, f"Changes taken back: {count}.")
+
+
+@click.command()
+@agent_option
+@reply_option
+@language_option
+@click.option("--no-model", is_flag=True, help="Use only the suites' own phrases, even with a chat model.")
+@click.option("--accept", is_flag=True, help="Apply what is proposed.")
+@json_option
+def improve(
+    agent_name: str, reply: Path | None, varieties: Sequence[str], no_model: bool, accept: bool, as_json: bool
+) -> None:
+    """Try changes against the unlocked phrases, and prove those that are kept on the locked ones."""
+    here = workspace()
+    agent = here.agents.named(agent_name)
+    drafts = _drafts(agent, "improve", varieties, reply) if reply or (is_set(agent.chat) and not no_model) else Drafts()
+    with progress_bar("Trying") as progress:
+        proposal = improving.propose(here, agent, drafts, progress)
+    plan, change, directory = proposal.plan, proposal.comparison, agent_directory(here, agent.name)
+    if accept:
+        plans.apply(here, agent, plan)
+        improving.start_over(here, agent)
+    counts = {"before": change.proof.before.count, "after": change.proof.after.count, "total": change.proof.after.total}
+    fields = {"examples": len(plan.examples), "descriptions": len(plan.rewordings), "applied": accept}
+    settings = {"off": list(map(directory.key, plan.off)), "min_score": plan.minimum and plan.minimum[1]}
+    show(
+        as_json,
+        fields | settings | counts | {"judged_on": change.evidence, "verdict": change.verdict},
+        f"Examples: {len(plan.examples)}. Descriptions: {len(plan.rewordings)}. Switched off: {len(plan.off)}.",
+        *([f"Minimum: {plan.minimum[1]}."] if plan.minimum else []),
+        *([message(f"change.on_{change.evidence}", **counts).text()] if change.pairs else []),
+        message(f"change.{change.verdict}").text(),
+        "Applied." if accept else "Nothing was saved. Add --accept to apply this.",
+    )
+
+
+COMMANDS = (draft, improve)

@@ -1,0 +1,58 @@
+"""A piece of drafting as it is stored: what is still to ask, and what has come back."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from retrieval.catalog.records import Target
+from retrieval.words import Message
+
+Kind = Literal["examples", "descriptions", "suite", "labels"]
+Purpose = Kind | Literal["improve"]
+
+
+class Part(BaseModel):
+    """What one prompt asks for."""
+
+    kind: Kind
+    targets: list[Target] = []
+    case_ids: list[str] = []
+
+
+class Example(NamedTuple):
+    target: Target
+    phrase: str
+    drafted: bool = True  # False for one of the user's own phrases.
+    neighbour: Target | None = None  # The operation that it plainly belongs to instead.
+
+
+class Rewording(NamedTuple):
+    target: Target
+    summary: str
+    description: str
+    replaces: tuple[str, str]  # The summary and description that the model was shown.
+
+
+class Dropped(NamedTuple):
+    phrase: str
+    reason: Message
+
+
+class Drafts(BaseModel):
+    varieties: list[str] = []
+    suite_id: str = ""  # The one to label.
+    parts: int = 0  # How many there were at the start.
+    todo: list[Part] = []
+    missing: list[Part] = []  # What was asked for and did not come.
+    reply: tuple[str, bool] | None = None  # Paid for and not read yet, with whether it was cut.
+    rounds: int = 1
+
+    examples: list[Example] = []
+    rewordings: list[Rewording] = []
+    phrases: list[tuple[str, tuple[Target, ...]]] = []
+    labels: dict[str, tuple[Target, ...]] = {}
+    dropped: list[Dropped] = []
+
+    @property
+    def count(self) -> int:
+        return len(self.examples) + len(self.rewordings) + len(self.phrases) + len(self.labels)

@@ -1,0 +1,46 @@
+"""A suite's second gate: asking the chat model, and the funnel that comes of it."""
+
+import streamlit as st
+
+from retrieval.catalog.records import Agent
+from retrieval.catalog.suites import Suite
+from retrieval.llm.chat import is_set
+from retrieval.search.endpoint import place_of
+from retrieval.services.deciding import can_offer_all, start_deciding, to_decide
+from retrieval.tuning.funnel import Funnel
+from retrieval.tuning.runs import Run
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt
+from retrieval.ui.common.localise import show, t
+from retrieval.ui.common.pickers import fix_button, page_of, row
+
+
+def second_gate(agent: Agent, suite: Suite, run: Run) -> None:
+    if run.settings.chat_model:
+        funnel = Funnel.of(run)
+        st.subheader(t("funnel.title"), anchor=False)
+        show("funnel", funnel)
+        show("arms", funnel)
+        for key, outcomes in (("funnel.never_offered", funnel.never_offered), ("funnel.not_chosen", funnel.not_chosen)):
+            with st.expander(t(key, count=len(outcomes))), st.container(key=f"list-{key}"):
+                for outcome in page_of(outcomes, key, 6):
+                    with row(f"gate-{outcome.case.id}"):
+                        show("outcome", run, outcome)
+                        fix_button(outcome.expected[0], f"gate-fix-{outcome.case.id}")
+    if is_set(agent.chat) and st.button(t("decide.ask"), icon=":material/filter_alt:", type="tertiary"):
+        st.dialog(t("decide.ask"))(_cost)(agent, suite, run)
+
+
+def _cost(agent: Agent, suite: Suite, run: Run) -> None:
+    workspace = place.workspace()
+    st.markdown(t("decide.help", model=agent.chat.model))
+    present = sum(tool.always_present for tool in workspace.tools.selected_on(agent))
+    among_all = can_offer_all(run.settings.searched, present) and st.checkbox(
+        t("decide.among_all", count=run.settings.searched)
+    )
+    cost = t("draft.leaves", place=place_of(agent.chat.url), count=len(to_decide(run)) * (1 + among_all))
+    st.info(f"{cost} {t('decide.leaves')}", icon=":material/cloud_upload:")
+    if st.button(t("draft.start"), type="primary"):
+        with attempt():
+            start_deciding(workspace, agent, suite, among_all)
+            st.rerun()

@@ -1,0 +1,180 @@
+"""The Playground's conversation, with both gates beside each turn."""
+
+import streamlit as st
+
+from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import Agent, Target
+from retrieval.llm.chat import is_set
+from retrieval.search.endpoint import place_of
+from retrieval.services.chips import agent_chips
+from retrieval.services.conversation import MAX_ROUNDS, Conversation, Exchange
+from retrieval.services.evaluating import agent_directory
+from retrieval.sources.expected import Directory
+from retrieval.text import MAX_PHRASE, clean
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt, show_error, working
+from retrieval.ui.common.localise import literal, plain, show, t
+from retrieval.ui.common.pickers import fix_button, pick_item
+from retrieval.ui.testing.results import no_match, nothing_searched, teach
+from retrieval.ui.testing.suite_phrases import save_to_suite, suite_name_box
+
+_PRETEND = {
+    "talk.worked": '{"status": "ok"}',
+    "talk.not_found": '{"error": "not found"}',
+    "talk.failed": '{"error": "failed"}',
+}
+
+
+def talk_tab(agent: Agent) -> None:
+    workspace, state, key = place.workspace(), st.session_state, f"talk-{agent.id}-{agent.name}"
+    talk: Conversation = state.setdefault(key, Conversation(workspace, agent.name))
+    directory, thread = agent_directory(workspace, agent.name), st.container(key="list-talk")
+    failures = st.container()
+    said = _box(agent, talk)
+    # A link shows what its phrase retrieves, and never spends a request.
+    linked = "" if talk.exchanges else place.get("q")
+    if said or linked:
+        with failures, attempt():
+            with working("test.searching"):
+                talk.say(said or linked)
+            if said and is_set(agent.chat):
+                talk.ask_model()
+            place.put(q=talk.exchanges[0].phrase)
+            st.rerun()
+    with thread:
+        for exchange in talk.exchanges:
+            with st.container(key=f"row-turn-{exchange.id}"):
+                _exchange(agent, talk, exchange, directory)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            t("talk.with_model", model=agent.chat.model, place=place_of(agent.chat.url))
+            if is_set(agent.chat)
+            else t("talk.without_model"),
+            width="stretch",
+        )
+        if not is_set(agent.chat) and st.button(t("talk.set_model"), type="tertiary"):
+            place.go("agents", tab="chat")
+        if talk.exchanges and st.button(t("talk.restart"), icon=":material/restart_alt:", type="tertiary"):
+            del state[key]
+            place.put(q=None)
+            st.rerun()
+    if present := [tool for tool in workspace.tools.selected_on(agent) if tool.always_present]:
+        show("always_present", present)
+
+
+def _box(agent: Agent, talk: Conversation) -> str:
+    with st.container(key="talk-box"):
+        said = st.chat_input(plain("test.phrase"), key=f"say-{agent.id}", max_chars=MAX_PHRASE)
+    with st.container(horizontal=True, key="chips", gap="xsmall"):
+        for chip in () if talk.exchanges else agent_chips(place.workspace(), agent, place.language()):
+            said = chip if st.button(literal(chip), key=f"chip-{chip}") else said
+    return said or ""
+
+
+def _exchange(agent: Agent, talk: Conversation, exchange: Exchange, directory: Directory) -> None:
+    spoken, beside = st.columns([5, 6], gap="medium")
+    with spoken:
+        show("bubble", "caller", exchange.phrase)
+        for own in exchange.rounds:
+            if own.text:
+                show("bubble", "agent", own.text)
+            for chosen in own.chosen:
+                show(
+                    "chosen",
+                    chosen,
+                    directory.name(chosen.target, place.language()) if chosen.target else chosen.call.name,
+                )
+        if exchange.asked_model and exchange.rounds and not any(own.chosen for own in exchange.rounds):
+            st.caption(
+                t("talk.asked" if exchange.rounds[-1].text.rstrip().endswith(("?", "؟")) else "talk.called_nothing")
+            )
+        if exchange is talk.exchanges[-1]:
+            _go_on(agent, talk, exchange)
+    with beside, st.container(gap="xsmall", key=f"offered-{exchange.id}"):
+        answer = exchange.answer
+        if answer.scope.reason:
+            nothing_searched(answer.scope.reason)
+            return
+        if answer.ranking.results:
+            st.caption(t("talk.offered"))
+        else:
+            no_match(answer)
+        for hit in answer.ranking.results:
+            show(
+                "hit_row", hit, True, [(f"result.itself_{own}", "poor")] if (own := answer.matches_itself(hit)) else []
+            )
+        judging = st.expander(t("talk.should_have"), key=f"judge-{exchange.id}", on_change="rerun", type="compact")
+        if judging.open:
+            with judging:
+                _judge(agent, exchange, directory)
+
+
+def _go_on(agent: Agent, talk: Conversation, exchange: Exchange) -> None:
+    """What the last turn waits for: the model, a pretend result, or the agent's side."""
+
+    @st.fragment(run_every=0.5)
+    def thinking() -> None:
+        if not exchange.busy:
+            st.rerun()
+        st.info(t("chat.asking"), icon="spinner")
+
+    def pretend(result: str) -> None:
+        for chosen in exchange.waiting[:1] if clean(result) else ():
+            chosen.result = clean(result)
+            talk.ask_model()
+
+    if exchange.busy:
+        thinking()
+    elif exchange.waiting and exchange.is_capped:
+        st.caption(t("talk.capped", limit=MAX_ROUNDS))
+    elif exchange.waiting:
+        key = f"pretend-{exchange.id}-{len(exchange.rounds)}-{len(exchange.waiting)}"
+        label = t("talk.give_result", name=exchange.waiting[0].call.name)
+        st.text_input(label, key=key, max_chars=MAX_PHRASE, on_change=lambda: pretend(st.session_state[key]))
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, result in _PRETEND.items():
+                st.button(t(name), key=f"{key}-{name}", on_click=pretend, args=(result,))
+    elif is_set(agent.chat) and (exchange.failure or not exchange.rounds):
+        if exchange.failure:
+            show_error(exchange.failure)
+        if st.button(t("common.retry" if exchange.failure else "talk.ask_model"), key=f"ask-{exchange.id}"):
+            talk.ask_model()
+            st.rerun()
+    elif not exchange.rounds:
+        key = f"as-agent-{exchange.id}"
+        st.text_input(
+            t("talk.as_agent"),
+            key=key,
+            max_chars=MAX_PHRASE,
+            placeholder=plain("talk.as_agent"),
+            label_visibility="collapsed",
+            on_change=lambda: talk.answer_as_agent(clean(st.session_state[key])),
+        )
+
+
+def _judge(agent: Agent, exchange: Exchange, directory: Directory) -> None:
+    nothing = st.checkbox(t("talk.should_call_nothing"), key=f"nothing-{exchange.id}")
+    target = (
+        None if nothing else pick_item(t("result.should_reach"), directory, f"should-{exchange.id}", labelled=False)
+    )
+    if not (nothing or target):
+        return
+    expected: tuple[Target, ...] = (target,) if target else ()
+    gate = exchange.gate(expected)
+    show(
+        "notice", plain(f"gate.{gate}"), plain(f"gate.{gate}_help"), "good" if gate in ("right", "offered") else "poor"
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        teachable = gate == "never_offered" and exchange.answer.scope.scorer.searches_examples
+        if (
+            target
+            and teachable
+            and st.button(t("result.add_example"), icon=":material/add:", key=f"teach-{exchange.id}")
+        ):
+            teach(exchange.phrase, target)
+        if target and gate in ("never_offered", "not_chosen"):
+            fix_button(target, f"fix-{exchange.id}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        suite = suite_name_box(agent, exchange.id)
+        if st.button(t("suites.save_to"), icon=":material/checklist:", key=f"save-{exchange.id}"):
+            save_to_suite(agent, suite, Case(exchange.phrase, expected, before=exchange.before))
