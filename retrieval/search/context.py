@@ -10,7 +10,7 @@ from retrieval.search.embedder import Progress
 from retrieval.search.scorer import Scorer
 from retrieval.search.scoring import Matrix, Panel, Queries
 
-_OWN_SHARE = 0.55
+_OWN_SHARE = 0.4
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ class Searcher:
         keep: bool = True,
         progress: Progress | None = None,
     ) -> list[Ranking]:
-        """Each phrase's best `depth` hits, after its turns in `before`. With `keep=False`, not even its vector is stored."""
+        """Each phrase's best `depth` hits, after its turns in `before`. With `keep=False`, no vector is stored."""
         agent, depth = scope.agent, depth or depth_for(scope.agent)
         if not scope.snapshots or not phrases:
             return [Ranking(phrase, agent, (), {}) for phrase in phrases]

@@ -101,7 +101,10 @@ def _exchange(agent: Agent, talk: Conversation, exchange: Exchange, directory: D
             no_match(answer)
         for hit in answer.ranking.results:
             show(
-                "hit_row", hit, True, [(f"result.itself_{own}", "poor")] if (own := answer.matches_itself(hit)) else []
+                "hit_row",
+                hit,
+                True,
+                [(f"result.itself_{itself}", "poor")] if (itself := answer.matches_itself(hit)) else [],
             )
         judging = st.expander(t("talk.should_have"), key=f"judge-{exchange.id}", on_change="rerun", type="compact")
         if judging.open:
