@@ -28,6 +28,16 @@ class Bench:
     def __init__(self, workspace: Workspace, data: Path) -> None:
         self.workspace, self.data = workspace, data
 
+    @classmethod
+    def emptied(cls, folder: Path, data: Path) -> "Bench":
+        """Only the vectors of an earlier run in that folder are kept."""
+        workspace = open_workspace(folder=folder / "accuracy-benchmark")
+        for tool in workspace.tools.all():
+            workspace.tools.delete(tool)
+        for agent in workspace.agents.all():
+            workspace.agents.delete(agent)
+        return cls(workspace, data)
+
     def cases(self, agent: str, file: str) -> list[Case]:
         return read_cases((self.data / file).read_bytes(), agent_directory(self.workspace, agent))
 
@@ -155,17 +165,12 @@ def main(data: Path, keep: Path | None) -> None:
     sets = json.loads((data / "sets.json").read_bytes())
     print_machine(settings.model_name())
     with TemporaryDirectory() as scratch:
-        workspace = open_workspace(folder=keep / "accuracy-benchmark" if keep else Path(scratch))
-        for tool in workspace.tools.all():
-            workspace.tools.delete(tool)
-        for agent in workspace.agents.all():
-            workspace.agents.delete(agent)
-        bench = Bench(workspace, data)
+        bench = Bench.emptied(keep or Path(scratch), data)
         accuracy(bench, sets)
         across_languages(bench, sets)
         minimum(bench, sets)
         split_by_tag(bench, sets["services"])
-        workspace.database.close()
+        bench.workspace.database.close()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import yaml
 from retrieval import RetrievalError, Retriever
 from retrieval.catalog.records import Wording
 from retrieval.services.editing import save_wording, set_state
-from retrieval.services.exporting import export_spec
+from retrieval.services.exporting import export_spec, export_tool
 from retrieval.services.importing import info_of, spec_from_bytes, spec_from_place, switch_in
 from retrieval.services.sample import DATA
 from tests.support import MARKUP, RETURNS, SHARED, import_tool, item_of, needs_shared, scores, spec_of
@@ -97,7 +97,7 @@ def test_every_readable_spec_of_the_corpus_survives_an_export(workspace):
             continue
         switch_in(workspace, tool := workspace.tools.add(f"tool {number}", "openapi"), spec, info_of(spec))
         save_wording(workspace, workspace.items.of(tool)[0], TUNED)
-        again = spec_from_bytes(export_spec(workspace, tool, "openapi").encode())
+        again = spec_from_bytes(export_tool(workspace, tool))
         assert [(i.key, i.wording, i.facts) for i in again.items] == [
             (i.key, i.wording, i.facts) for i in workspace.items.of(tool)
         ], path

@@ -40,6 +40,12 @@ def test_an_unrelated_phrase_does_not_match(home, phrase):
     assert not Retriever("airline", folder=home).search(phrase).matched
 
 
+def test_each_chip_of_the_mcp_tool_reaches_its_function(home):
+    chips = open_workspace(folder=home).tools.named("front-desk").chips
+    reached = [Retriever("hotel", folder=home).search(chip).results[0].name for chip in chips]
+    assert reached == ["request_housekeeping", "report_fault", "extend_checkout", "order_room_service"]
+
+
 def test_no_chip_stands_in_a_description(home):
     workspace = open_workspace(folder=home)
     text = identity(" ".join(repr(item.wording) for tool in workspace.tools.all() for item in workspace.items.of(tool)))

@@ -13,7 +13,7 @@ from retrieval.catalog.facts import AnyFacts, Operation, Question
 from retrieval.text import distinct, in_language, split_sentences, words_of
 from retrieval.words import Message
 
-Kind = Literal["openapi", "database", "webhook", "integration", "system"]
+Kind = Literal["openapi", "mcp", "functions", "postman", "sheet", "database", "webhook", "integration", "system"]
 Status = Literal["importing", "ready", "failed"]
 Scoring = Literal["tuned", "plain"]
 # A drafted question is neither searched nor rejected until someone has reviewed it.

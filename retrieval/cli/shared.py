@@ -53,7 +53,8 @@ def item_line(item: Item) -> str:
     notes = [] if item.searched else ["disabled"]
     if isinstance(facts := item.facts, Question):
         notes = [_REVIEW[item.state], *([f"gone from the database: {', '.join(facts.missing)}"] * bool(facts.missing))]
-    return "  ".join(filter(None, [item.key, " ".join(item.wording.summary.split()), *(f"({note})" for note in notes)]))
+    summary = item.title if facts.kind == "function" else item.wording.summary
+    return "  ".join(filter(None, [item.key, " ".join(summary.split()), *(f"({note})" for note in notes)]))
 
 
 def read_file(file: Path, limit: int = -1) -> bytes:

@@ -3,19 +3,38 @@
 import click
 
 from retrieval.cli.shared import item_fields, item_line, json_option, progress_bar, show, workspace
-from retrieval.services.exporting import SpecFormat, details_in_tool, export_spec
-from retrieval.services.importing import Import, changes_to, existing_tool, info_of, spec_from_place
+from retrieval.services.exporting import SpecFormat, details_in_tool, export_notes, export_spec, export_tool
+from retrieval.services.importing import (
+    Import,
+    changes_to,
+    existing_tool,
+    info_of,
+    spec_from_mcp_server,
+    spec_from_place,
+)
+from retrieval.sources.source import Spec
 from retrieval.text import checked_name
 from retrieval.tuning.findings import findings
 from retrieval.words import message
 
+mcp_option = click.option("--mcp", is_flag=True, help="SPEC is the address of a running MCP server.")
+token_option = click.option("--token-env", metavar="VARIABLE", help="The variable that holds the MCP server's token.")
+
+
+def _read(place: str, mcp: bool, token_env: str | None) -> Spec:
+    if token_env and not mcp:
+        raise click.UsageError("--token-env goes with --mcp.")
+    return spec_from_mcp_server(place, token_env or "") if mcp else spec_from_place(place)
+
 
 @click.command()
 @click.argument("spec")
+@mcp_option
+@token_option
 @json_option
-def inspect(spec: str, as_json: bool) -> None:
+def inspect(spec: str, mcp: bool, token_env: str | None, as_json: bool) -> None:
     """List a spec's operations, and what will retrieve badly. SPEC is a file, a zip or a URL."""
-    read = spec_from_place(spec)
+    read = _read(spec, mcp, token_env)
     poor = findings(read.items, frozenset(info_of(read)["boilerplate"]))
     warnings = [warning.text() for warning in read.warnings] + [f"{item.key}: {why.text()}" for item, why in poor]
     fields = {"operations": [item_fields(item) for item in read.items], "warnings": warnings}
@@ -28,10 +47,14 @@ def inspect(spec: str, as_json: bool) -> None:
 @click.option("--tool", "name", required=True, help="The tool to make, or to re-import.")
 @click.option("--agent", help="Select the tool on this agent, which is made if missing.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@mcp_option
+@token_option
 @json_option
-def import_spec(spec: str, name: str, agent: str | None, dry_run: bool, as_json: bool) -> None:
-    """Import a spec, or a new version of one. Edits, examples and switches are kept."""
-    name, read, here = checked_name(name), spec_from_place(spec), workspace()
+def import_spec(
+    spec: str, name: str, agent: str | None, dry_run: bool, mcp: bool, token_env: str | None, as_json: bool
+) -> None:
+    """Import a tool in any known format, or a new version of one. Edits, examples and switches are kept."""
+    name, read, here = checked_name(name), _read(spec, mcp, token_env), workspace()
     tool = existing_tool(here, name)
     changes = changes_to(here, tool, read)
     if not dry_run:
@@ -47,13 +70,18 @@ def import_spec(spec: str, name: str, agent: str | None, dry_run: bool, as_json:
 
 @click.command()
 @click.argument("tool")
-@click.option("--format", "kind", type=click.Choice(["openapi", "overlay"]), default="openapi", show_default=True)
-def export(tool: str, kind: SpecFormat) -> None:
-    """Print TOOL's spec with the tuned wording, or the edits alone as an OpenAPI Overlay."""
+@click.option("--format", "kind", type=click.Choice(["openapi", "overlay"]), help="Default: the one that it came in.")
+def export(tool: str, kind: SpecFormat | None) -> None:
+    """Print TOOL's file with the tuned wording, or the edits alone as an OpenAPI Overlay."""
     here = workspace()
-    if count := details_in_tool(here, here.tools.named(tool)):
-        click.echo(f"Warning: {message('privacy.in_file', count=count).text()}", err=True)
-    click.echo(export_spec(here, here.tools.named(tool), kind).encode(errors="replace"), nl=False)
+    own = here.tools.named(tool)
+    content = export_spec(here, own, kind).encode(errors="replace") if kind else export_tool(here, own)
+    notes = [] if kind else export_notes(here, own)
+    if count := details_in_tool(here, own):
+        notes.append(message("privacy.in_file", count=count))
+    for note in notes:
+        click.echo(f"Warning: {note.text()}", err=True)
+    click.echo(content, nl=False)
 
 
 COMMANDS = (inspect, import_spec, export)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 
 from retrieval.arabic import is_arabic, standardise
-from retrieval.catalog.facts import Operation
+from retrieval.catalog.facts import Function, Operation
 from retrieval.catalog.records import Item
+from retrieval.search.docstrings import without_reference_sections
 from retrieval.text import split_sentences, words_of
 
 MAX_PROSE = 500  # Characters of one language in one item.
@@ -48,7 +49,10 @@ def sentences_of(text: str) -> list[str]:
 
 
 def own_sentences(item: Item, boilerplate: frozenset[str]) -> list[str]:
-    return [sentence for sentence in sentences_of(item.wording.description) if sentence not in boilerplate]
+    description = item.wording.description[:_MAX_READ]
+    if isinstance(item.facts, Function):
+        description = without_reference_sections(description)
+    return [sentence for sentence in sentences_of(description) if sentence not in boilerplate]
 
 
 def boilerplate_of(descriptions: Sequence[str]) -> list[str]:

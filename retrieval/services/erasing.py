@@ -12,7 +12,7 @@ from retrieval.catalog.records import Item, Tool, Wording
 from retrieval.catalog.upgrade import BACKUP_PREFIX
 from retrieval.services.deleting import rewrite_runs, tidy
 from retrieval.services.workspaces import Workspace
-from retrieval.sources.formats import SOURCES, read_spec
+from retrieval.sources.formats import SOURCES
 from retrieval.text import checked_phrase, distinct, identity
 from retrieval.tuning.packing import unpack
 from retrieval.tuning.runs import Run
@@ -77,9 +77,8 @@ def _erase_from_tool(workspace: Workspace, tool: Tool, eraser: "_Eraser") -> Non
         workspace.items.save(item)
     in_the_file = any(old.imported != new.imported for old, new in changed)
     if in_the_file and tool.has_source and (content := workspace.tools.spec(tool)):
-        source, warnings = SOURCES[tool.kind], workspace.tools.warnings(tool)
-        originals = [replace(item, imported=eraser.wording(item.imported)) for item in read_spec(content).items]
-        workspace.tools.store_spec(tool, "live", source.export(content, originals).encode(errors="replace"), warnings)
+        erased = SOURCES[tool.kind].rewritten(content, eraser.wording)
+        workspace.tools.store_spec(tool, "live", erased, workspace.tools.warnings(tool))
 
 
 def _mentions(value: Any, is_within: Callable[[str], bool]) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from retrieval import views
-from retrieval.catalog.records import Agent, Tool
+from retrieval.catalog.records import Agent, Item, Tool
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.masking import count_details
@@ -11,14 +11,15 @@ from retrieval.search.passages import boilerplate_of
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.formats import SOURCES
-from retrieval.sources.openapi.document import decode, is_json
 from retrieval.sources.openapi.export import Export
 from retrieval.sources.phrases import write_cases
+from retrieval.words import Message
 
 SpecFormat = Literal["openapi", "overlay"]
 
 
-def export_spec(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
+def _tuning(workspace: Workspace, tool: Tool) -> tuple[Tool, bytes, list[Item], list[str] | None]:
+    """The tool as it is now, its stored file, its items, and its boilerplate if an export must name that."""
     with workspace.database.read():
         tool = workspace.tools.current(tool.id)
         content, items = workspace.tools.spec(tool), workspace.items.of(tool)
@@ -26,14 +27,30 @@ def export_spec(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
         raise RetrievalError("input.nothing_to_export", tool=tool.name)
     # An import finds boilerplate by counting, and edits change the counts.
     differs = set(boilerplate_of([item.wording.description for item in items])) != tool.boilerplate
-    boilerplate = sorted(tool.boilerplate) if differs else None
-    if kind == "overlay":
-        return Export(content, items, boilerplate).overlay(f"Tuned wording for {tool.name}")
+    return tool, content, items, sorted(tool.boilerplate) if differs else None
+
+
+def export_tool(workspace: Workspace, tool: Tool) -> bytes:
+    """The tuned tool in the format that it came in."""
+    tool, content, items, boilerplate = _tuning(workspace, tool)
     return SOURCES[tool.kind].export(content, items, boilerplate)
 
 
-def export_name(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
-    return f"{kind}.{'json' if is_json(decode(workspace.tools.spec(tool) or b'')) else 'yaml'}"
+def export_notes(workspace: Workspace, tool: Tool) -> list[Message]:
+    """What `export_tool` leaves out."""
+    return SOURCES[tool.kind].export_notes(workspace.items.of(tool))
+
+
+def export_spec(workspace: Workspace, tool: Tool, kind: SpecFormat) -> str:
+    tool, content, items, boilerplate = _tuning(workspace, tool)
+    if tool.kind != "openapi":
+        raise RetrievalError("export.not_openapi", tool=tool.name)
+    export = Export(content, items, boilerplate)
+    return export.overlay(f"Tuned wording for {tool.name}") if kind == "overlay" else export.openapi()
+
+
+def export_ending(workspace: Workspace, tool: Tool) -> str:
+    return SOURCES[tool.kind].file_ending(workspace.tools.spec(tool) or b"")
 
 
 def suite_table(workspace: Workspace, agent: Agent, suite: Suite, arabic: bool) -> bytes:

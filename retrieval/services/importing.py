@@ -14,7 +14,7 @@ from retrieval.search.passages import boilerplate_of
 from retrieval.services.agents import select_tool
 from retrieval.services.jobs import Work, running
 from retrieval.services.workspaces import Workspace
-from retrieval.sources.formats import read_spec
+from retrieval.sources.formats import SOURCES, read_spec
 from retrieval.sources.openapi import bundle
 from retrieval.sources.openapi.download import download
 from retrieval.sources.source import Spec
@@ -22,7 +22,7 @@ from retrieval.text import MAX_NAME
 
 
 def spec_from_bytes(content: bytes) -> Spec:
-    return read_spec(bundle.from_upload(content))
+    return read_spec(content, lambda: bundle.from_upload(content))
 
 
 def spec_from_url(url: str) -> Spec:
@@ -31,7 +31,16 @@ def spec_from_url(url: str) -> Spec:
 
 def spec_from_place(place: str) -> Spec:
     """A file's path, or an address."""
-    return spec_from_url(place) if "://" in place else read_spec(bundle.from_file(Path(place)))
+    if "://" in place:
+        return spec_from_url(place)
+    content = bundle.read_limited(Path(place))
+    return read_spec(content, lambda: bundle.from_file(Path(place), content))
+
+
+def spec_from_mcp_server(url: str, token_variable: str = "") -> Spec:
+    from retrieval.sources.functions.server import read_server  # The SDK is slow to load.
+
+    return read_server(url, token_variable)
 
 
 def suggested_name(spec: Spec) -> str:
@@ -71,7 +80,7 @@ def _switched(workspace: Workspace, tool: Tool | None, spec: Spec) -> dict[str, 
     differing = {item.key: item.state for item in spec.items if held.get(item.key, item.state) != item.state}
     if not (tool and differing and (content := workspace.tools.spec(tool))):
         return {}
-    earlier = {item.key: item.state for item in read_spec(content).items}
+    earlier = {item.key: item.state for item in SOURCES[tool.kind].stored_items(content)}
     return {key: state for key, state in differing.items() if earlier.get(key, "on") != state}
 
 

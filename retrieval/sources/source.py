@@ -1,10 +1,12 @@
 """What every format of tool file has in common."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from retrieval.catalog.records import Item, Kind
+from retrieval.catalog.records import Item, Kind, Wording
+from retrieval.sources.openapi.document import Parser, decode, is_json
 from retrieval.words import Message
 
 
@@ -19,13 +21,31 @@ class Spec:
     info: dict[str, Any]
 
 
-class Source(Protocol):
+class Source(ABC):
     kind: Kind
 
+    @abstractmethod
     def detects(self, document: Any) -> bool:
         """Whether this parsed JSON or YAML is of the source's format."""
 
+    @abstractmethod
     def read(self, content: bytes, document: Any) -> Spec: ...
 
-    def export(self, content: bytes, items: Sequence[Item], boilerplate: Sequence[str] | None = None) -> str:
+    @abstractmethod
+    def export(self, content: bytes, items: Sequence[Item], boilerplate: Sequence[str] | None = None) -> bytes:
         """`content` with the items' wording and switches, and all else intact."""
+
+    def export_notes(self, items: Sequence[Item]) -> list[Message]:
+        """What an export of these items leaves out."""
+        return []
+
+    def file_ending(self, content: bytes) -> str:
+        return "json" if is_json(decode(content)) else "yaml"
+
+    def stored_items(self, content: bytes) -> list[Item]:
+        return self.read(content, Parser().parse(content)).items
+
+    def rewritten(self, content: bytes, change: Callable[[Wording], Wording]) -> bytes:
+        """`content` with every wording in it changed."""
+        items = self.stored_items(content)
+        return self.export(content, [replace(item, imported=change(item.imported)) for item in items])

@@ -129,7 +129,7 @@ def csv_lines(text: str, separator: str) -> Iterator[Line]:
         raise RetrievalError("table.bad_quotes", row=number + 1) from error
 
 
-def _guarded(cell: object) -> object:
+def guarded(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA_START.match(cell) else cell
 
 
@@ -140,7 +140,7 @@ def unguarded(cell: str) -> str:
 def write_table(header: Sequence[str], rows: Iterable[Sequence[object]], kind: Format, rtl: bool = False) -> bytes:
     if kind == "csv":
         text = io.StringIO()
-        csv.writer(text).writerows([_guarded(cell) for cell in row] for row in [header, *rows])
+        csv.writer(text).writerows([guarded(cell) for cell in row] for row in [header, *rows])
         return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Arabic.
 
     import openpyxl

@@ -47,8 +47,7 @@ def from_upload(content: bytes) -> bytes:
     return _from_zip(content) if within_limit(content).startswith(ZIP_MAGIC) else content
 
 
-def from_file(root: Path) -> bytes:
-    content = read_limited(root)
+def from_file(root: Path, content: bytes) -> bytes:
     if content.startswith(ZIP_MAGIC):
         return _from_zip(content)
     folder = root.parent.resolve()

@@ -47,7 +47,7 @@ def decode_prose(content: bytes) -> str:
 
 
 def is_json(text: str) -> bool:
-    return text[:1000].lstrip().startswith("{")
+    return text[:1000].lstrip().startswith(("{", "["))
 
 
 def _refuse_odd_spaces(text: str, suspects: Iterable[int]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from retrieval.arabic import fold
 from retrieval.catalog.facts import Operation
 from retrieval.catalog.records import Item, Wording
 from retrieval.errors import RetrievalError
@@ -13,16 +12,15 @@ from retrieval.sources.openapi import limits
 from retrieval.sources.openapi.document import lenient, listed
 from retrieval.sources.openapi.parameters import InputSchema, input_names
 from retrieval.sources.openapi.references import Location, References
+from retrieval.sources.reading import Reading
 from retrieval.sources.source import Spec
-from retrieval.text import MAX_EXAMPLES, MAX_PHRASE, clean, distinct
-from retrieval.words import Message, message
+from retrieval.text import clean
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 EXAMPLES_KEY = "x-caller-phrases"
 ENABLED_KEY = "x-retrieval-enabled"
 BOILERPLATE_KEY = "x-retrieval-boilerplate"
 _PATH_FIELDS = ("summary", "description", "servers", "parameters", "additionaloperations")
-_MAX_WARNINGS = 1_000
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,12 @@ class Place:
     within: Location
 
 
-class Reader:
+class Reader(Reading):
     def __init__(self, document: Any) -> None:
+        super().__init__()
         self.places: dict[str, Place] = {}
         self._document = document
         self._references = References(document)
-        self._warnings: list[Message] = []
-        self._characters = 0
 
     def read(self, content: bytes) -> Spec:
         root = lenient(self._document)
@@ -114,14 +111,6 @@ class Reader:
         wording = Wording(summary, description, self._examples(key, operation.get(EXAMPLES_KEY)))
         return Item(key, wording, facts, state="off" if switched_off else "on")
 
-    def _examples(self, key: str, node: Any) -> tuple[str, ...]:
-        phrases = [
-            " ".join(phrase.split()) for phrase in self._texts(node) if len(phrase) <= MAX_PHRASE and fold(phrase)
-        ][:MAX_EXAMPLES]
-        if len(phrases) < len(listed(node)):
-            self._warn("warning.bad_examples", where=key, length=MAX_PHRASE, count=MAX_EXAMPLES)
-        return distinct(phrases)
-
     def _info(self, root: dict[str, Any]) -> dict[str, Any]:
         about = lenient(root.get("info"))
         servers = [lenient(server).get("url") for server in listed(root.get("servers"))] + [root.get("host")]
@@ -141,15 +130,6 @@ class Reader:
             self._warn("warning.not_text", where=where, name=name)
         return ""
 
-    def _texts(self, node: Any) -> list[str]:
-        return [text for value in listed(node) if isinstance(value, str) and (text := clean(self._spend(str(value))))]
-
-    def _spend(self, text: str) -> str:
-        self._characters += len(text)
-        if self._characters > limits.MAX_CHARACTERS_READ:
-            raise RetrievalError("spec.too_much_text", limit=limits.MAX_CHARACTERS_READ)
-        return text
-
     def _report_references(self, where: str) -> None:
         for reference in dict.fromkeys(self._references.broken):
             key = "warning.broken_reference" if reference.startswith("#") else "warning.outside_reference"
@@ -158,9 +138,3 @@ class Reader:
 
     def _warned_of_references(self) -> bool:
         return any(warning.key == "warning.outside_reference" for warning in self._warnings)
-
-    def _warn(self, key: str, **values: object) -> None:
-        if len(self._warnings) < _MAX_WARNINGS:
-            self._warnings.append(message(key, **values))
-        elif len(self._warnings) == _MAX_WARNINGS:
-            self._warnings.append(message("warning.more"))

@@ -7,7 +7,14 @@ from typing import Literal
 import streamlit as st
 
 from retrieval.catalog.records import Tool
-from retrieval.services.exporting import changes_page, details_in_tool, export_name, export_spec
+from retrieval.services.exporting import (
+    changes_page,
+    details_in_tool,
+    export_ending,
+    export_notes,
+    export_spec,
+    export_tool,
+)
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import t
 from retrieval.words import LANGUAGES
@@ -28,10 +35,15 @@ def privacy_warning(count: int) -> None:
 def spec_downloads(tool: Tool) -> None:
     workspace = place.workspace()
     privacy_warning(details_in_tool(workspace, tool))
+    for note in export_notes(workspace, tool):
+        st.info(t(note), icon=":material/info:")
     with st.container(horizontal=True, key=f"files-{tool.id}"):
-        for kind in ("openapi", "overlay"):
-            name = f"{tool.name}-{export_name(workspace, tool, kind)}"
-            download(f"download.{kind}", partial(export_spec, workspace, tool, kind), name, primary=kind == "openapi")
+        ending = export_ending(workspace, tool)
+        name = f"{tool.name}-{tool.kind}.{ending}"
+        download(f"download.{tool.kind}", partial(export_tool, workspace, tool), name, primary=True)
+        if tool.kind == "openapi":
+            overlay = partial(export_spec, workspace, tool, "overlay")
+            download("download.overlay", overlay, f"{tool.name}-overlay.{ending}")
         download(
             "download.changes", partial(changes_page, workspace, tool, place.language()), f"{tool.name}-changes.html"
         )

@@ -85,7 +85,7 @@ def pick_tool() -> None:
     workspace = place.workspace()
     if not (agent := names.find(place.get("agent"), workspace.agents.all())):
         return
-    tools = sorted(workspace.tools.selected_on(agent), key=lambda tool: (tool.always_present, tool.kind != "openapi"))
+    tools = sorted(workspace.tools.selected_on(agent), key=lambda tool: (tool.always_present, not tool.has_source))
     chosen = names.find(place.get("tool"), workspace.tools.all()) if place.get("tool") else next(iter(tools), None)
     if options := list(dict.fromkeys(tool.name for tool in [*tools, chosen] if tool)):
         pick("tool", options, chosen.name if chosen else None, resets=("op", "q"))

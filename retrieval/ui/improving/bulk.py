@@ -51,7 +51,7 @@ def bulk_tab(agent: Agent) -> None:
     if not tools:
         empty_state("test.no_tool", "agents")
         return
-    names = sorted(tools, key=lambda name: (name != place.get("tool"), tools[name].kind != "openapi"))
+    names = sorted(tools, key=lambda name: (name != place.get("tool"), not tools[name].has_source))
     chosen = st.selectbox(t("common.tool"), names, width=300, key=f"bulk-tool-{agent.id}", persist_state="session")
     tool = tools[chosen]
     upload: _Upload = st.session_state.setdefault(f"sheet-{tool.id}", _Upload())

@@ -1,4 +1,4 @@
-"""Importing a spec from an upload, pasted text or an address, and watching it go in."""
+"""Importing a spec from an upload, pasted text, an address or an MCP server, and watching it go in."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from retrieval.services.importing import (
     import_subject,
     rewordings,
     spec_from_bytes,
+    spec_from_mcp_server,
     spec_from_url,
     suggested_name,
 )
@@ -27,15 +28,21 @@ from retrieval.ui.common.progress import follow
 
 
 def _source() -> Callable[[], Spec]:
-    """Draws the three ways to give a spec, and returns how to read the one that is open."""
+    """Draws the ways to give a spec, and returns how to read the one that is open."""
     way = st.pills(
         t("importer.source"),
-        ("upload", "paste", "url"),
+        ("upload", "paste", "url", "mcp"),
         default="upload",
         required=True,
         format_func=lambda name: t(f"importer.{name}"),
         label_visibility="collapsed",
     )
+    if way == "mcp":
+        address = st.text_input(t("importer.mcp_label"), placeholder="https://…/mcp")
+        variable = st.text_input(t("importer.token_variable"), placeholder="MCP_TOKEN")
+        st.caption(t("importer.mcp_note"))
+        return partial(spec_from_mcp_server, address, variable)
+    st.caption(t("importer.formats"))
     if way == "url":
         return partial(spec_from_url, st.text_input(t("importer.url_label"), placeholder="https://"))
     if way == "paste":

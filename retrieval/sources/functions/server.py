@@ -1,0 +1,105 @@
+"""The tools that a running MCP server lists. No tool is called, and no program is started."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from retrieval.errors import RetrievalError
+from retrieval.search.endpoint import checked_key_variable
+from retrieval.sources.functions.lists import McpList
+from retrieval.sources.openapi import limits
+from retrieval.sources.openapi.document import Parser
+from retrieval.sources.source import Spec
+from retrieval.text import visible
+
+
+def read_server(url: str, token_variable: str = "") -> Spec:
+    url, seconds = url.strip(), limits.DOWNLOAD_SECONDS
+    if not url.lower().startswith(("http://", "https://")):
+        raise RetrievalError("mcp_import.not_http")
+    token = os.environ.get(checked_key_variable(token_variable), "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise RetrievalError("endpoint.no_key", variable=token_variable)
+    listing = _Listing(url, token)
+    try:
+        with ThreadPoolExecutor(1) as pool:  # The caller's thread may have an event loop already.
+            pool.submit(asyncio.run, asyncio.wait_for(listing.fetch(), seconds)).result()
+    except TimeoutError as error:
+        raise listing.refusal or RetrievalError("mcp_import.too_slow", seconds=round(seconds)) from error
+    except Exception as error:  # The SDK passes on whatever its transport and its validation raise.
+        raise listing.refusal or _failure(error, token) from None
+    content = (json.dumps({"tools": listing.tools}, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+    spec = McpList().read(content, Parser().parse(content))
+    return replace(spec, info=spec.info | listing.about)
+
+
+def _failure(error: BaseException, token: str) -> RetrievalError:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, RetrievalError):
+        return error
+    detail = (str(error).replace(token, "…") if token else str(error)) or type(error).__name__
+    return RetrievalError("mcp_import.failed", detail=visible(detail[:200]))
+
+
+class _Listing:
+    def __init__(self, url: str, token: str) -> None:
+        self.tools: list[dict[str, Any]] = []
+        self.about: dict[str, str] = {}
+        self.refusal: RetrievalError | None = None  # A cause that the SDK would report only as "an error".
+        self._url, self._received = url, 0
+        self._headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
+
+    async def fetch(self) -> None:
+        http = httpx2.AsyncClient(headers=self._headers, timeout=None, event_hooks={"response": [self._watch]})
+        transport = streamable_http_client(self._url, http_client=http, max_sse_event_size=limits.MAX_BYTES)
+        async with http, Client(transport, cache=None) as client:
+            if server := client.server_info:
+                self.about = {"title": visible(server.name[:200]), "version": visible(server.version[:200])}
+            cursor, seen = None, set[str]()
+            while True:
+                page = await client.list_tools(cursor=cursor)
+                self.tools += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
+                if len(self.tools) > limits.MAX_OPERATIONS:
+                    raise RetrievalError("spec.too_many_operations", limit=limits.MAX_OPERATIONS)
+                if not (cursor := page.next_cursor):
+                    return
+                if cursor in seen:
+                    raise RetrievalError("mcp_import.endless")
+                seen.add(cursor)
+
+    async def _watch(self, response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            refused = response.status_code in (401, 403)
+            self.refusal = RetrievalError("mcp_import.refused", status=response.status_code) if refused else None
+        if isinstance(response.stream, httpx2.AsyncByteStream):
+            response.stream = _Counted(response.stream, self)
+
+    def count(self, size: int) -> None:
+        self._received += size
+        if self._received > limits.MAX_BYTES:
+            self.refusal = RetrievalError("spec.too_large", limit=limits.MAX_MEGABYTES)
+            raise self.refusal
+
+
+class _Counted(httpx2.AsyncByteStream):
+    """The SDK reads a JSON answer whole, however long it is."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream, listing: _Listing) -> None:
+        self._stream, self._listing = stream, listing
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            self._listing.count(len(chunk))
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()

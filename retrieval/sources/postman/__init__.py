@@ -1,0 +1,1 @@
+"""Postman collections, 2.0 and 2.1."""

@@ -1,0 +1,104 @@
+"""A collection's requests, each as the OpenAPI operation that it stands for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from retrieval.catalog.records import Wording
+from retrieval.sources.openapi.document import lenient, listed
+from retrieval.sources.openapi.reader import EXAMPLES_KEY
+from retrieval.sources.postman.scrubbing import json_body
+from retrieval.sources.splice import Steps
+from retrieval.text import clean, visible
+
+_HOST = re.compile(r"^([^/]*//)?[^/]*")
+_VARIABLE = re.compile(r"\{\{([^{}/]+)\}\}|(?<=/):([\w-]+)|<([^<>/]+)>")
+_TYPES = {str: "string", bool: "boolean", int: "number", float: "number"}
+
+
+def text_of(node: Any) -> str:
+    """Postman writes a description as text, or as an object that holds it."""
+    text = node.get("content") if isinstance(node, dict) else node
+    return clean(str(text)) if isinstance(text, str) else ""
+
+
+@dataclass(frozen=True)
+class Request:
+    steps: Steps
+    folders: tuple[str, ...]
+    item: dict[str, Any]
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        request = self.item["request"]
+        return request if isinstance(request, dict) else {"url": request}
+
+    @cached_property
+    def url(self) -> dict[str, Any]:
+        url = self.fields.get("url")
+        return url if isinstance(url, dict) else {"raw": url}
+
+    @cached_property
+    def method(self) -> str:
+        return "".join(text_of(self.fields.get("method")).split()).upper() or "GET"
+
+    @cached_property
+    def path(self) -> str:
+        """With each variable as `{name}`. Empty for a request that has no address yet."""
+        raw = text_of(self.url.get("raw")).partition("?")[0]
+        if steps := listed(self.url.get("path")):
+            path = "/".join(text_of(step.get("value") if isinstance(step, dict) else step) for step in steps)
+        elif raw or self.url.get("host"):
+            path = _HOST.sub("", raw)
+        else:
+            return ""
+        return visible(_VARIABLE.sub(lambda m: f"{{{m[1] or m[2] or m[3]}}}", "/" + path.lstrip("/")))
+
+    @cached_property
+    def wording(self) -> Wording:
+        description = text_of(self.fields.get("description")) or text_of(self.item.get("description"))
+        examples = tuple(map(text_of, listed(self.item.get(EXAMPLES_KEY))))
+        return Wording(text_of(self.item.get("name")), description, examples)
+
+    def parameters(self) -> list[dict[str, Any]]:
+        about = _described(self.url.get("variable"))
+        in_path = {name: about.get(name, {"type": "string"}) for name in re.findall(r"\{([^{}]+)\}", self.path)}
+        written = text_of(self.url.get("raw")).partition("?")[2].split("&")
+        in_query = _described(self.url.get("query") or [{"key": pair.partition("=")[0]} for pair in written])
+        places = {"path": in_path, "query": in_query}
+        return [{"name": name, "in": place, "schema": own} for place in places for name, own in places[place].items()]
+
+    def body_fields(self) -> dict[str, Any]:
+        body = lenient(self.fields.get("body"))
+        if self.method in ("GET", "HEAD"):  # Postman keeps a body there, and does not send it.
+            return {}
+        if (mode := text_of(body.get("mode"))) in ("urlencoded", "formdata"):
+            return _described(body.get(mode))
+        raw = lenient(body.get("graphql")).get("variables") if mode == "graphql" else body.get("raw")
+        return dict(_schema_of(json_body(raw)).get("properties", {}))
+
+
+def requests_in(folder: dict[str, Any], steps: Steps, folders: tuple[str, ...] = ()) -> Iterator[Request]:
+    for position, item in enumerate(folder.get("item", ())):
+        own = (*steps, "item", position)
+        if "request" in item:
+            yield Request(own, folders, item)
+        yield from requests_in(item, own, (*folders, text_of(item.get("name"))))
+
+
+def _described(pairs: Any) -> dict[str, dict[str, str]]:
+    return {
+        name: {"type": "string"} | ({"description": about} if (about := text_of(pair.get("description"))) else {})
+        for pair in listed(pairs)
+        if (name := text_of(pair.get("key") or pair.get("id")))
+    }
+
+
+def _schema_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return {"type": "object", "properties": {key: _schema_of(own) for key, own in value.items()}}
+    if isinstance(value, list):
+        return {"type": "array", "items": _schema_of(value[0]) if value else {}}
+    return {} if value is None else {"type": _TYPES[type(value)]}

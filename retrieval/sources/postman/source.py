@@ -1,0 +1,130 @@
+"""A Postman collection, as a source of tools. Only its scrubbed form is read, stored and exported."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from retrieval.catalog.records import Item, Kind, Wording
+from retrieval.errors import RetrievalError
+from retrieval.sources.openapi import limits
+from retrieval.sources.openapi.document import Parser, decode, lenient
+from retrieval.sources.openapi.reader import ENABLED_KEY, EXAMPLES_KEY, Reader
+from retrieval.sources.patching import Patch, patched
+from retrieval.sources.postman.requests import Request, requests_in, text_of
+from retrieval.sources.postman.scrubbing import MERGED_KEY, scrubbed
+from retrieval.sources.source import Source, Spec
+from retrieval.sources.splice import indent_of
+from retrieval.sources.trees import json_text
+from retrieval.text import distinct
+from retrieval.words import Message, message
+
+_MAX_WARNINGS = 500
+
+
+class Postman(Source):
+    kind: Kind = "postman"
+
+    def detects(self, document: Any) -> bool:
+        root = _collection(document)
+        return isinstance(root.get("item"), list) or "_postman_id" in lenient(root.get("info"))
+
+    def read(self, content: bytes, document: Any) -> Spec:
+        collection = scrubbed(_collection(document))
+        content = (json_text(collection, indent_of(decode(content))) + "\n").encode(errors="replace")
+        if not (groups := _by_key(collection)):
+            raise RetrievalError("spec.postman_empty")
+        if len(groups) > limits.MAX_OPERATIONS:
+            raise RetrievalError("spec.too_many_operations", limit=limits.MAX_OPERATIONS)
+        paths: dict[str, Any] = {}
+        for first, *others in groups.values():
+            methods = paths.setdefault(first.path, {"additionalOperations": {}})["additionalOperations"]
+            methods[first.method] = _operation([first, *others])
+        spec = Reader({"info": {"title": text_of(collection.get("info", {}).get("name"))}, "paths": paths}).read(
+            content
+        )
+
+        warnings = [message("warning.postman_scrubbed")] if collection != _collection(document) else []
+        warnings += [
+            message("warning.merged", where=key[:200], count=len(own)) for key, own in groups.items() if own[1:]
+        ]
+        warnings += [
+            message("warning.no_address", where=request.wording.summary[:100])
+            for request in requests_in(collection, ())
+            if not request.path
+        ]
+        warnings[_MAX_WARNINGS:] = [message("warning.more")] * (len(warnings) > _MAX_WARNINGS)
+        return replace(spec, kind=self.kind, warnings=warnings + spec.warnings)
+
+    def export(self, content: bytes, items: Sequence[Item], boilerplate: Sequence[str] | None = None) -> bytes:
+        groups = _by_key(Parser().parse(content))
+        imported = {item.key: item for item in self.stored_items(content)}
+        changes: Patch = {}
+        for item in items:
+            first, *others = groups[item.key]
+            if item.wording != imported[item.key].wording:
+                changes |= _reworded(first, item.wording)
+                if others:  # From now on the first speaks for them all, and the others stay as they are.
+                    changes[first.steps][MERGED_KEY] = True
+            if item.state != imported[item.key].state:
+                changes.setdefault(first.steps, {})[ENABLED_KEY] = item.state == "on"
+        return patched(content, changes)
+
+    def export_notes(self, items: Sequence[Item]) -> list[Message]:
+        tuned = any(item.wording.examples or item.state == "off" for item in items)
+        return [message("export.postman_scrubbed")] + [message("export.postman_extensions")] * tuned
+
+    def rewritten(self, content: bytes, change: Callable[[Wording], Wording]) -> bytes:
+        changes: Patch = {}
+        for request in requests_in(Parser().parse(content), ()):
+            changes |= _reworded(request, change(request.wording))
+        return patched(content, changes)
+
+
+def _collection(document: Any) -> dict[str, Any]:
+    """Postman's own API wraps it."""
+    root = document.get("collection", document) if isinstance(document, dict) else None
+    return root if isinstance(root, dict) else {}
+
+
+def _by_key(collection: dict[str, Any]) -> dict[str, list[Request]]:
+    groups: dict[str, list[Request]] = {}
+    for request in requests_in(collection, ()):
+        if request.path:
+            groups.setdefault(f"{request.method} {request.path}", []).append(request)
+    return groups
+
+
+def _operation(requests: list[Request]) -> dict[str, Any]:
+    """Repeated requests pool their wording, folders and inputs."""
+    first = requests[0]
+    wordings = [own.wording for own in (requests[:1] if first.item.get(MERGED_KEY) else requests)]
+    texts = distinct(text for own in wordings for text in (own.summary, own.description))
+    body = {name: schema for request in requests for name, schema in request.body_fields().items()}
+    return {
+        "summary": first.wording.summary,
+        "description": "\n\n".join(filter(None, texts[1:])) if wordings[1:] else first.wording.description,
+        "tags": list(dict.fromkeys(folder for request in requests for folder in request.folders)),
+        "parameters": list({(p["name"], p["in"]): p for own in requests for p in own.parameters()}.values()),
+        "requestBody": {"content": {"application/json": {"schema": {"type": "object", "properties": body}}}}
+        if body
+        else None,
+        EXAMPLES_KEY: [example for own in wordings for example in own.examples],
+        ENABLED_KEY: first.item.get(ENABLED_KEY),
+    }
+
+
+def _reworded(request: Request, new: Wording) -> Patch:
+    old, item = request.wording, request.item
+    changes: Patch = {request.steps: {}}
+    if new.summary != old.summary:
+        changes[request.steps]["name"] = new.summary
+    if new.examples != old.examples:
+        changes[request.steps][EXAMPLES_KEY] = list(new.examples)
+    if new.description != old.description:
+        holders = [((*request.steps, "request"), item["request"])] * isinstance(item["request"], dict)
+        holders.append((request.steps, item))
+        for steps, holder in [own for own in holders if text_of(own[1].get("description"))] or holders[:1]:
+            written = holder.get("description")
+            text = written | {"content": new.description} if isinstance(written, dict) else new.description
+            changes.setdefault(steps, {})["description"] = text
+    return changes

@@ -1,0 +1,27 @@
+"""Tools that are no OpenAPI spec, in the dashboard."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import click, fill, open_page
+from tests.test_mcp_import import in_pages, mcp_server
+
+
+def test_an_mcp_server_is_imported_tested_and_downloaded(site, page):
+    open_page(site, page, "library")
+    click(page, "Import a spec")
+    page.get_by_text("MCP server", exact=True).click()
+    with mcp_server(in_pages) as (url, _):
+        fill(page, "The address of the running server", url)
+        click(page, "Import")
+        page.get_by_role("tab", name="Endpoints").wait_for()
+    expect(page.get_by_text("Functions: 5")).to_be_visible()
+    click(page, "Download")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="The MCP tool list, with your wording").click()
+    assert len(json.loads(download.value.path().read_bytes())["tools"]) == 5
+
+    open_page(site, page, "test", agent="hotel", tool="front-desk")
+    click(page, "I need fresh towels")
+    expect(page.locator(".hit .key").first).to_have_text("request_housekeeping")
