@@ -1,5 +1,6 @@
 """Helpers that several test files use."""
 
+import asyncio
 import json
 import os
 import re
@@ -100,6 +101,22 @@ def item_of(workspace, tool, key):
 
 def scores(result):
     return [(row.key, row.score) for row in result.results + result.below]
+
+
+def over_mcp(url, ask, headers=None, **options):
+    """`ask` gets the official client, connected to the dashboard at this address."""
+    import httpx2
+    from mcp import Client
+    from mcp.client.streamable_http import streamable_http_client
+
+    async def run():
+        async with (
+            httpx2.AsyncClient(headers=headers, timeout=120) as http,
+            Client(streamable_http_client(f"{url}/mcp", http_client=http), **options) as client,
+        ):
+            return await ask(client)
+
+    return asyncio.run(run())
 
 
 def free_port():

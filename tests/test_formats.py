@@ -15,6 +15,7 @@ from alembic.migration import MigrationContext
 from retrieval.catalog.schema import metadata
 from retrieval.services import suites, workshops
 from retrieval.services.workspaces import open_workspace
+from retrieval.sources.formats import read_spec
 from tests.support import CANCEL, ROOT, item_of
 
 pytestmark = pytest.mark.no_model
@@ -65,6 +66,10 @@ def test_format_1_opens_whole_in_place_and_from_its_file(released, store, reques
         workspace = open_workspace(name)
         for words, old in zip(LISTINGS, listed, strict=False):
             assert holds(cli("--workspace", name, *words, "--json").json, json.loads(old))
+        flights = workspace.tools.named("flights")
+        read_today = {item.key: item.facts for item in read_spec(workspace.tools.spec(flights)).items}
+        assert {item.key: item.facts for item in workspace.items.of(flights)} == read_today
+        assert item_of(workspace, "gym", "GET /classes").facts.schema.count('"default": 7') == 1
         history = workspace.items.history(item_of(workspace, "flights", CANCEL).target)
         assert [[version.wording.summary, version.at] for version in history] == held["history"]
 

@@ -14,7 +14,7 @@ from retrieval.catalog.phrases import Case
 from retrieval.services.evaluating import evaluate
 from retrieval.services.importing import spec_from_bytes
 from retrieval.services.testing import run_test
-from tests.support import CANCEL, MARKUP, import_tool, spec_of, wait_until
+from tests.support import CANCEL, MARKUP, import_tool, over_mcp, spec_of, wait_until
 
 WORDS = ["cancel", "my", "seat", "parcel", "late", "ألغي", "حجزي", "وين", "شنطتي", "٣", "؟!", "😀", MARKUP]
 
@@ -37,13 +37,15 @@ def test_every_way_in_gives_the_same_rows_and_scores(site, search, cli, words, t
     assert over_http == Retriever("airline", workspace=site.name).search(phrase, tool=tool).to_json()
     assert over_http == run_test(workspace, phrase, "airline", tool).result().to_json()  # As the Tests tab calls it.
     assert over_http == cli("--workspace", site.name, "test", phrase, "--agent", "airline", *narrowed, "--json").json
+    asked = {"agent": "airline", "query": phrase, "tool": tool, "workspace": site.name}
+    assert over_http == over_mcp(site.url, lambda client: client.call_tool("search_tools", asked)).structured_content
 
     cases = [Case(text, ()) for text in ("another phrase", phrase)]
     outcome = evaluate(workspace, workspace.searcher.scope("airline", tool), cases).outcomes[1]
-    rows = [(row["key"], row["score"]) for row in over_http["results"] + over_http["below"]]
-    assert (
-        rows == [(target.key, score) for target, score in zip(outcome.ranked, outcome.scores, strict=True)][: len(rows)]
-    )
+    ranked = [(target.key, score) for target, score in zip(outcome.ranked, outcome.scores, strict=True)]
+    missed = [(key, score) for key, score in ranked if score < over_http["min_score"]]
+    for name, expected in (("results", ranked), ("below", missed)):
+        assert [(row["key"], row["score"]) for row in over_http[name]] == expected[: len(over_http[name])]
 
 
 def test_a_result_is_ready_to_offer_as_a_function_and_nothing_is_stored(site, search):

@@ -21,6 +21,7 @@ from retrieval.words import message
 _COOKIE = "retrieval_owner"
 # Guests' pages check their own token, and Streamlit's health route says only "ok".
 _OPEN = re.compile(r"/(w|fonts)/.*|/_stcore/health")
+_FOR_PROGRAMS = re.compile(r"/api/.*|/mcp/?", re.S)  # Refused in JSON, never with the sign-in page.
 _PORT = re.compile(r":\d*$")
 
 
@@ -82,14 +83,14 @@ async def _with_password(request: HTTPConnection, owner: Owner, app: ASGIApp) ->
             return None
         if verdict == "wait":
             return json_error(429, message("access.wait", seconds=PAUSE_SECONDS), {"Retry-After": str(PAUSE_SECONDS)})
-    if method == "GET" and not path.startswith("/api/"):
+    if method == "GET" and not _FOR_PROGRAMS.fullmatch(path):
         return page(request, "sign_in.html", 401, problem=None, target=_target_of(request))
     return json_error(401, message("access.needs_token"), {"WWW-Authenticate": "Bearer"})
 
 
 def _outage(request: HTTPConnection, error: RetrievalError, target: str) -> Response:
     """Sign-ins are kept in the catalog. Only someone who has given the password gets this far."""
-    if request.scope["path"].startswith("/api/"):
+    if _FOR_PROGRAMS.fullmatch(request.scope["path"]):
         return json_error(503, error.message)
     return page(request, "sign_in.html", 503, problem=error.message, target=target)
 

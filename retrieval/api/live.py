@@ -1,5 +1,7 @@
 """The live search over HTTP, mounted at /api."""
 
+from typing import Any
+
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -23,6 +25,11 @@ async def _search(request: Request) -> Response:
     async for chunk in request.stream():  # Starlette's own limit does not answer in JSON.
         if len(body := body + chunk) > MAX_BODY:
             return json_error(413, message("api.too_large", limit=MAX_BODY))
+    return JSONResponse(await answer_to(body))
+
+
+async def answer_to(body: bytes | str) -> dict[str, Any]:
+    """The result for a search request, which is given as JSON."""
     try:
         asked = SearchRequest.model_validate_json(body)
     except ValidationError as error:
@@ -32,9 +39,9 @@ async def _search(request: Request) -> Response:
 
 
 @patience.live()
-def _answer(asked: SearchRequest) -> Response:
+def _answer(asked: SearchRequest) -> dict[str, Any]:
     result = serve_search(open_workspace(asked.workspace), asked.query, asked.agent, asked.tool, asked.before or ())
-    return JSONResponse(result.to_json())
+    return result.to_json()
 
 
 async def _health(request: Request) -> Response:

@@ -4,6 +4,7 @@ import click
 
 from retrieval.cli.shared import item_fields, item_line, json_option, progress_bar, show, workspace
 from retrieval.services.exporting import SpecFormat, details_in_tool, export_notes, export_spec, export_tool
+from retrieval.services.functions import export_functions, list_warnings
 from retrieval.services.importing import (
     Import,
     changes_to,
@@ -12,6 +13,7 @@ from retrieval.services.importing import (
     spec_from_mcp_server,
     spec_from_place,
 )
+from retrieval.sources.providers.lists import LIST_FORMATS, ListFormat
 from retrieval.sources.source import Spec
 from retrieval.text import checked_name
 from retrieval.tuning.findings import findings
@@ -70,13 +72,22 @@ def import_spec(
 
 @click.command()
 @click.argument("tool")
-@click.option("--format", "kind", type=click.Choice(["openapi", "overlay"]), help="Default: the one that it came in.")
-def export(tool: str, kind: SpecFormat | None) -> None:
-    """Print TOOL's file with the tuned wording, or the edits alone as an OpenAPI Overlay."""
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["openapi", "overlay", *LIST_FORMATS]),
+    help="Default: the one that it came in.",
+)
+def export(tool: str, kind: SpecFormat | ListFormat | None) -> None:
+    """Print TOOL's file with the tuned wording, the edits alone as an OpenAPI Overlay, or a list of tools."""
     here = workspace()
     own = here.tools.named(tool)
-    content = export_spec(here, own, kind).encode(errors="replace") if kind else export_tool(here, own)
-    notes = [] if kind else export_notes(here, own)
+    if kind is None:
+        content, notes = export_tool(here, own), export_notes(here, own)
+    elif kind in LIST_FORMATS:
+        content, notes = export_functions(here, own, kind).encode(errors="replace"), list_warnings(here, own, kind)
+    else:
+        content, notes = export_spec(here, own, kind).encode(errors="replace"), []
     if count := details_in_tool(here, own):
         notes.append(message("privacy.in_file", count=count))
     for note in notes:

@@ -17,6 +17,7 @@ from retrieval.patience import Turns
 from retrieval.search.encoder import Encoders
 from retrieval.search.index import index_at
 from retrieval.search.searcher import Searcher
+from retrieval.services.rereading import reread_inputs
 
 
 class Workspace(Catalog):
@@ -27,6 +28,7 @@ class Workspace(Catalog):
         self.index = index_at(chroma)
         self.searcher = Searcher(self, encoders, self.index)
         self.settle_jobs()
+        reread_inputs(self)
 
 
 class Listing(NamedTuple):
@@ -65,6 +67,7 @@ def open_from_file(content: bytes, name: str | None) -> str | None:
     """As a new named workspace, or with no name into the main one, which must be empty."""
     if not name:
         transfer.from_file(content, open_workspace().database)
+        reread_inputs(open_workspace())
         return None
     main, own_id = _open("").database, new_id()
     names.free_name(name, named_workspaces())

@@ -14,6 +14,7 @@ from retrieval.search import encoder
 from retrieval.services import editing, suites, workshops
 from retrieval.services.agents import configure_agent
 from retrieval.services.guests import Room
+from retrieval.services.importing import Import, spec_from_bytes
 from retrieval.services.sample import add_sample
 from retrieval.services.testing import run_test
 from retrieval.services.workspaces import open_workspace
@@ -26,6 +27,8 @@ def encode(self, texts, role):
 encoder.LocalModel = type("Noise", (), {"__init__": lambda *_: None, "identity": lambda *_: "noise", "encode": encode})
 
 add_sample(workspace := open_workspace())
+gym = b"paths: {/classes: {get: {parameters: [{name: days, in: query, schema: {type: integer, default: 7}}]}}}"
+Import(workspace, spec_from_bytes(gym), "gym").run()
 agent = configure_agent(workspace, workspace.agents.named("airline"), min_score=5, max_results=7)
 item = editing.find_item(workspace, workspace.tools.named("flights"), "cancelBooking")
 item = editing.save_wording(workspace, item, Wording("Void", "وصف", ("أبغى ألغي", "عايز الغي")))

@@ -33,6 +33,12 @@ class References:
             location = pointer_steps(reference)
         return node, location
 
+    def target_of(self, reference: str) -> Any:
+        """One step, for a caller that merges the two ends itself."""
+        if (target := self._target(reference)) is None:
+            self.broken.append(reference)
+        return target
+
     def _target(self, reference: str) -> Any:
         if not reference.startswith("#/"):
             return None

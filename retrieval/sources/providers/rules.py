@@ -66,8 +66,10 @@ def for_openai(parameters: Schema) -> Schema:
     """The top is a plain object, as Anthropic also demands, and every array has `items`."""
 
     def with_items(schema: Schema) -> Schema:
-        if "array" in _types_of(schema) and "items" not in schema:
-            schema = schema | {"items": {"anyOf": schema["prefixItems"]} if schema.get("prefixItems") else {}}
+        if prefix := schema.get("prefixItems"):
+            schema = schema | {"items": {"anyOf": [*prefix, *filter(None, [schema.get("items")])]}}
+        elif "array" in _types_of(schema) and "items" not in schema:
+            schema = schema | {"items": {}}
         return _with_children(schema, with_items)
 
     return with_items(_as_one_object(parameters))
@@ -120,6 +122,8 @@ def for_gemini(schema: Schema) -> Schema:
 
 def _of_one_type(schema: Schema, kind: str) -> Schema:
     kept = {key: schema[key] for key in ("description", *_GEMINI_KEYWORDS[kind]) if key in schema}
+    if kind == "array":
+        kept.setdefault("items", {})
     if kept.get("format") != "date-time":
         kept.pop("format", None)
     if values := [value for value in kept.pop("enum", ()) if isinstance(value, str)]:

@@ -15,6 +15,8 @@ from retrieval.services.exporting import (
     export_spec,
     export_tool,
 )
+from retrieval.services.functions import export_functions
+from retrieval.sources.providers.lists import LIST_FORMATS
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import t
 from retrieval.words import LANGUAGES
@@ -47,6 +49,15 @@ def spec_downloads(tool: Tool) -> None:
         download(
             "download.changes", partial(changes_page, workspace, tool, place.language()), f"{tool.name}-changes.html"
         )
+    list_downloads(tool)
+
+
+def list_downloads(tool: Tool) -> None:
+    st.caption(f"{t('functions.about')} {t('functions.no_examples')}")
+    with st.container(horizontal=True):
+        for kind in LIST_FORMATS:
+            make = partial(export_functions, place.workspace(), tool, kind)
+            download(f"download.list_{kind}", make, f"{tool.name}-{kind}-tools.json")
 
 
 def report_downloads(make: Callable[[str], bytes]) -> None:

@@ -8,7 +8,7 @@ from retrieval.services.importing import retry_import
 from retrieval.text import clean, lines_of
 from retrieval.tuning.findings import examples_are_uneven, findings
 from retrieval.ui.common import place
-from retrieval.ui.common.downloads import spec_downloads
+from retrieval.ui.common.downloads import list_downloads, spec_downloads
 from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, paged_table, row
@@ -88,6 +88,9 @@ def _actions(tool: Tool) -> None:
         if tool.has_source and tool.status == "ready":
             with st.popover(t("download.menu"), icon=":material/download:"):
                 spec_downloads(tool)
+        if tool.kind == "database" and tool.status == "ready":
+            with st.popover(t("download.menu"), icon=":material/download:"):
+                list_downloads(tool)
         if tool.kind == "database" and st.button(t("database.reconnect"), icon=":material/database:"):
             connect_dialog(tool)
         if st.button(t("common.rename"), icon=":material/edit:"):

@@ -72,6 +72,9 @@ def _add_columns() -> None:
     for tool in _rows("tools"):
         if tool["progress"] is not None or "import.interrupted" in str(tool["failure"]):
             connection.execute(tools.update().filter_by(id=tool["id"]).values(failure=interrupted))
+        if tool["kind"] == "openapi":  # Format 1 left parts of an operation's inputs out.
+            info = tool["info"] | {"reread_inputs": True}
+            connection.execute(tools.update().filter_by(id=tool["id"]).values(info=info))
     connection.execute(tools.update().where(tools.c.status == "importing").values(status="failed"))
     op.drop_column("tools", "progress")
 
