@@ -22,6 +22,6 @@ def test_an_mcp_server_is_imported_tested_and_downloaded(site, page):
         page.get_by_role("button", name="The MCP tool list, with your wording").click()
     assert len(json.loads(download.value.path().read_bytes())["tools"]) == 5
 
-    open_page(site, page, "test", agent="hotel", tool="front-desk")
+    open_page(site, page, agent="hotel", tool="front-desk")
     click(page, "I need fresh towels")
     expect(page.locator(".hit .key").first).to_have_text("request_housekeeping")
