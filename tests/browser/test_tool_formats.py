@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import click, fill, open_page
+from tests.browser.steps import click, fill, open_page, settle
 from tests.test_mcp_import import in_pages, mcp_server
 
 
@@ -12,6 +12,7 @@ def test_an_mcp_server_is_imported_tested_and_downloaded(site, page):
     open_page(site, page, "library")
     click(page, "Import a spec")
     page.get_by_text("MCP server", exact=True).click()
+    settle(page)
     with mcp_server(in_pages) as (url, _):
         fill(page, "The address of the running server", url)
         click(page, "Import")
