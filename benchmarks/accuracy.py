@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import peers
 from benchmarks.common import DATA, add_tool, print_machine, print_table
 from retrieval import settings
 from retrieval.catalog.phrases import Case
@@ -62,6 +61,8 @@ class Bench:
         return [self.top1(agent, half) - was for half, was in zip(halves, before, strict=True)]
 
     def peer_top1(self, agent: str, cases: Sequence[Case], peer: str) -> float:
+        from benchmarks import peers  # Its packages are optional, and other benchmarks use this class.
+
         model = peers.CHROMA_MODEL if peer == "chroma" else settings.model_name()
         embedder = self.workspace.searcher.scorer(ModelChoice(model), "tuned").embedder
 

@@ -161,7 +161,7 @@ def test_a_schemas_definitions_are_written_out():
         ('{"tools": []}', "no functions"),
         ('{"name": "package", "description": "A manifest"}', "not an OpenAPI spec"),
         ("phrase,expected\nhello,none\n", "not an OpenAPI spec"),
-        ("name,description\n", "not an OpenAPI spec"),
+        ("name,description\n", "table is empty"),
         ('{\n"required": ["id", "name", "description", "x"],\n"a", "b", "c', "not valid JSON"),
         ("name,description\nweather,???? ?????\n", "Arabic"),
     ],

@@ -19,7 +19,7 @@ SOURCES: dict[Kind, Source] = {
 
 # How a table fails when it is read as JSON, YAML or a zip; and how any other file fails as a table.
 _NO_DOCUMENT = {"spec.not_openapi", "spec.syntax", "spec.not_utf8", "spec.tab", "spec.no_break_space"}
-_NO_TABLE = {"table.no_header", "table.not_text", "table.empty", "table.too_large"}
+_NO_TABLE = {"table.no_header", "table.not_text", "table.too_large"}
 # A damaged spec may hold `required: [id, name, description]`, which would pass for a header.
 _DOCUMENT_LINE = re.compile(rb"""^\W*(openapi|swagger|paths|tools)["']?\s*:|^\s*[\[{]\s*(["{]|$)""", re.I | re.M)
 
