@@ -128,7 +128,7 @@ paths:
     assert texts(spec) == {"GET /a": ("", ""), "PUT /a": ("", ""), "GET /b": ("1.10", ""), "POST /b": ("Twice", "")}
     assert spec.items[2].imported.examples == ("hello",)
     warnings = " ".join(warning.text() for warning in spec.warnings)
-    assert all(word in warnings for word in ("summary", "#/nowhere", "POST /a", "psot", "caller phrases", "/c"))
+    assert all(word in warnings for word in ("summary", "#/nowhere", "POST /a", "psot", "some examples", "/c"))
 
 
 SPLIT = {
