@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.accuracy import Bench
-from benchmarks.common import DATA, add_tool, print_machine, print_table
-from retrieval import settings
+from benchmarks.bench import Bench, data_option, keep_option, open_bench
+from benchmarks.common import add_tool, print_table
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Item, Target
 from retrieval.text import words_of
@@ -66,18 +64,15 @@ def compare(bench: Bench, name: str, files: dict[str, str]) -> list[float | None
 
 @click.command()
 @click.argument("only", nargs=-1)
-@click.option("--data", type=click.Path(exists=True, path_type=Path), default=DATA, help="The folder of sets.json.")
-@click.option("--keep", type=click.Path(path_type=Path), help="A scratch folder whose vectors later runs reuse.")
+@data_option
+@keep_option
 def main(only: tuple[str, ...], data: Path, keep: Path | None) -> None:
     """Runs all sets, or ONLY those named. RETRIEVAL_MODEL chooses the model."""
     sets = json.loads((data / "sets.json").read_bytes())
     if unknown := set(only) - sets.keys():
         raise click.UsageError(f"No set {', '.join(sorted(unknown))}. Choose from {', '.join(sets)}.")
-    print_machine(settings.model_name())
-    with TemporaryDirectory() as scratch:
-        bench = Bench.emptied(keep or Path(scratch), data)
+    with open_bench(data, keep) as bench:
         rows = {name: compare(bench, name, sets[name]) for name in only or sets}
-        bench.workspace.database.close()
     columns = ([cell for cell in column if cell is not None] for column in zip(*rows.values(), strict=True))
     rows["Mean"] = [fmean(column) if column else None for column in columns]
     header = ["Set", "OpenAPI", "Functions", "Change", "OpenAPI + examples", "Functions + examples", "Change"]

@@ -53,6 +53,11 @@ def _standard(match: re.Match[str]) -> str:
     return usual.get(word, word)
 
 
+def respell(text: str) -> str:
+    """Each word in its usual spelling. Dialect words stay what they are."""
+    return ARABIC_WORD.sub(lambda word: _usual_spellings().get(word[0], word[0]), fold(text))
+
+
 def standardise(text: str) -> str:
     """Depends on the folded text alone, so no variant of a spelling can change a result."""
     return ARABIC_WORD.sub(_standard, fold(text))

@@ -1,6 +1,7 @@
 """Helpers that several test files use."""
 
 import asyncio
+import csv
 import json
 import os
 import re
@@ -58,6 +59,12 @@ class WordCounter:
 
 def missing_program(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def hard_phrases(kind):
+    """Phrases for the sample's `parcels` tool, each with the name of its operation."""
+    lines = (ROOT / "tests" / "phrases" / f"phrases-{kind}.csv").read_text(encoding="utf-8-sig").splitlines()
+    return [(row["phrase"], row["expected"]) for row in csv.DictReader(lines)]
 
 
 def spec_of(operations, **root):

@@ -37,6 +37,14 @@ def run_of(workspace, suite, agent="airline"):
     return suites.stored_run(workspace, suite, suites.run_suite(workspace, workspace.agents.named(agent), suite))
 
 
+def test_two_ids_make_two_phrases_but_one_lock(workspace, suite, directory):
+    cancel = directory.target(CANCEL)
+    add_cases(workspace, suite, [Case(f"Scrap booking {n}", (cancel,), locked=True) for n in (11122233, 44455566)])
+    assert len(workspace.cases.of(suite)) == 2
+    with pytest.raises(RetrievalError, match="locked"):
+        add_examples(workspace, [(cancel, "Scrap booking 99887766")])
+
+
 def test_another_dialects_spelling_of_a_phrase_is_that_phrase(workspace, suite, directory):
     cancel, seat = directory.target(CANCEL), directory.target(SEAT)
     add_cases(workspace, suite, [Case("أبغى ألغي الحجز", (cancel,), locked=True), Case("أبغى أغير الكرسي", (cancel,))])

@@ -116,13 +116,10 @@ def test_only_what_changed_is_embedded(workspace):
     assert embedder.encoded - start == len(passages_of(edited).documents)
 
 
-def test_arabic_examples_are_a_handicap_mostly_for_arabic_phrases(workspace):
+def test_examples_in_one_language_do_not_cost_their_operation_the_other_ones_callers(workspace):
     target = item_of(workspace, "parcels", "findBranch").target
     examples = ["وين أقرب فرع", "عنوان مكتبكم", "أبغى أقرب نقطة استلام", "فين الفرع بتاعكم", "أين أجد فرعا قريبا"]
     add_examples(workspace, [(target, example) for example in examples])
-    snapshot = workspace.searcher.scope("courier", "parcels").snapshots[0]
-    english, arabic = snapshot.entries[snapshot.positions[target.key]].profile.handicaps
-    assert 0 < english < arabic / 5
     for phrase in ("Where is your nearest branch?", "فين أقرب مكتب ليكم"):
         assert Retriever("courier").search(phrase).results[0].key == target.key
 

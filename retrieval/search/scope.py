@@ -6,11 +6,11 @@ from functools import cached_property
 
 from retrieval.catalog.records import Agent, Item, Target, Tool
 from retrieval.catalog.vectors import digest
+from retrieval.gist import gist_identity
 from retrieval.search.naming import Names
 from retrieval.search.scorer import SCORERS, Scorer
 from retrieval.search.scoring import shown
 from retrieval.search.snapshot import Entry, Snapshot
-from retrieval.text import identity
 from retrieval.words import Message
 
 _NEAR_MISSES = 3
@@ -40,7 +40,7 @@ class Scope:
         return {example for entry in self.entries.values() for example in entry.example_identities}
 
     def is_example(self, phrase: str) -> bool:
-        return bool(self.example_identities) and identity(phrase) in self.example_identities
+        return bool(self.example_identities) and gist_identity(phrase) in self.example_identities
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,10 @@ import numpy as np
 
 from retrieval import settings
 from retrieval.arabic import is_arabic, standardise
+from retrieval.arabizi import in_arabic_letters
 from retrieval.catalog.records import Item, Scoring
+from retrieval.gist import gist, requests_in
+from retrieval.language import language_of
 from retrieval.search import lexical, scoring
 from retrieval.search.embedder import Embedder, Progress
 from retrieval.search.passages import Passages, passages_of
@@ -33,7 +36,7 @@ class Scorer:
 
     @staticmethod
     def query_texts(phrase: str) -> list[str]:
-        """Every text that is embedded for a phrase."""
+        """Every text that is embedded for a phrase: the whole, then any other readings of it."""
         raise NotImplementedError
 
     def default_minimum(self) -> int:
@@ -66,13 +69,20 @@ class Scorer:
         self, phrases: Sequence[str], keep: bool, progress: Progress | None = None, against: int = 1
     ) -> Iterator[Queries]:
         """The phrases in order, in batches small enough to score `against` that many texts."""
-        texts = [self.query_texts(phrase)[0] for phrase in phrases]
-        vectors = self.embedder.embed(texts, "query", keep=keep, progress=progress)
+        texts = [self.query_texts(phrase) for phrase in phrases]
+        flat = list(dict.fromkeys(text for own in texts for text in own))
+        vectors = dict(zip(flat, self.embedder.embed(flat, "query", keep=keep, progress=progress), strict=True))
+
+        def asked(texts: list[str]) -> Queries:
+            scaled = self.scale.queries(np.stack([vectors[text] for text in texts]))
+            return Queries(scaled, lexical.stack(list(map(lexical.letters_of, texts))), list(map(is_arabic, texts)))
+
         size = max(1, min(_PHRASES_AT_ONCE, _PAIRS_AT_ONCE // against))
         for start in range(0, len(phrases), size):
-            batch = slice(start, start + size)
-            letters = lexical.stack([lexical.letters_of(text) for text in texts[batch]])
-            yield Queries(self.scale.queries(vectors[batch]), letters, list(map(is_arabic, texts[batch])))
+            batch = texts[start : start + size]
+            parts = [part for own in batch for part in own[1:]]
+            owners = [owner for owner, own in enumerate(batch) for _ in own[1:]]
+            yield asked([own[0] for own in batch])._replace(parts=asked(parts) if parts else None, owners=owners)
 
     def strengths(self, queries: Queries, panel: Panel) -> Matrix:
         """Phrases by items. Every score anywhere comes from here."""
@@ -80,7 +90,7 @@ class Scorer:
 
 
 class Tuned(Scorer):
-    name, version, searches_examples = "tuned", 1, True
+    name, version, searches_examples = "tuned", 2, True
 
     @staticmethod
     def passages(item: Item, boilerplate: frozenset[str]) -> Passages:
@@ -88,7 +98,10 @@ class Tuned(Scorer):
 
     @staticmethod
     def query_texts(phrase: str) -> list[str]:
-        return [standardise(phrase)]
+        whole = gist(phrase)
+        # Beside the phrase as typed, since the test for Arabizi can be wrong.
+        in_arabic = [in_arabic_letters(whole)] if language_of(whole) == "arabizi" else []
+        return [standardise(text) for text in (whole, *requests_in(whole), *in_arabic)]
 
     def default_minimum(self) -> int:
         return scoring.TUNED_MINIMUM

@@ -18,10 +18,21 @@ Matrix = NDArray[np.floating]
 
 TUNED_MINIMUM = 40
 # Where related phrases begin, in standard deviations of the similarity between unrelated sentences.
-_TUNED_DEVIATIONS, _PLAIN_DEVIATIONS = 3.6, 2.1
-_NEAREST_TEXT_SHARE = 0.25
-_LEXICAL_BOOST = 0.3
-_ANY_EXAMPLE, _SAME_LANGUAGE, _NEW_LANGUAGE = 0.03, 0.19, 0.1
+# Across languages a right match is fainter, while a chance one is not.
+_TUNED_DEVIATIONS, _FOREIGN_DEVIATIONS, _PLAIN_DEVIATIONS = 3.6, 3.0, 2.1
+_EXAMPLE_SHARPNESS = 12  # So high a power counts only for a phrase that is very nearly an example.
+
+
+class Weights(NamedTuple):
+    """`python -m benchmarks.weights` chooses them."""
+
+    nearest: float = 0.25  # The nearest passage's share of the similarity. The item's centre has the rest.
+    spelling: float = 0.3  # How much of the gap to 1 shared letters can close.
+    handicap: float = 0.15  # What very many examples take off.
+    foreign_example: float = 0.33  # What an example in the other language counts for in the handicap.
+
+
+WEIGHTS = Weights()
 
 
 @cache
@@ -50,21 +61,26 @@ def shown(strength: float) -> int:
     return min(100, max(0, math.floor(strength * 100 + 0.5)))
 
 
+def _exponent(threshold: float) -> float:
+    return round(math.log((TUNED_MINIMUM - 0.5) / 100) / math.log(min(max(threshold, 0.05), 0.9)), 3)
+
+
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """A model's background vectors, and the curve that puts its threshold at the default minimum."""
+    """A model's background vectors, and the curves that put its thresholds at the default minimum."""
 
     query_background: Matrix | float = 0.0
     document_background: Matrix | float = 0.0
     exponent: float = 1.0
+    foreign_exponent: float = 1.0  # For an item that has no text in the phrase's language.
 
     @classmethod
     def measured(cls, queries: Matrix, documents: Matrix) -> "Scale":
         """From the background sentences, embedded in both roles."""
         query_mean, document_mean = queries.mean(axis=0), documents.mean(axis=0)
-        threshold = _related_from(queries - query_mean, documents - document_mean, _TUNED_DEVIATIONS)
-        exponent = math.log((TUNED_MINIMUM - 0.5) / 100) / math.log(min(max(threshold, 0.05), 0.9))
-        return cls(query_mean, document_mean, round(exponent, 3))
+        centred = queries - query_mean, documents - document_mean
+        thresholds = (_related_from(*centred, deviations) for deviations in (_TUNED_DEVIATIONS, _FOREIGN_DEVIATIONS))
+        return cls(query_mean, document_mean, *map(_exponent, thresholds))
 
     def queries(self, vectors: Matrix) -> Matrix:
         return unit(vectors - self.query_background)
@@ -73,40 +89,31 @@ class Scale:
         return unit(vectors - self.document_background)
 
 
-def _handicap(passages: Passages, arabic: bool) -> float:
-    """Examples raise an item for every phrase that sounds like a caller, its neighbours' too.
-
-    They do so mostly in their own language, and more where the description lacks the phrase's.
-    """
-    count, same = len(passages.examples), sum(is_arabic(example) == arabic for example in passages.examples)
-    for_any = _ANY_EXAMPLE + (0 if arabic in passages.languages else _NEW_LANGUAGE)
-    return for_any * count / (count + 2) + _SAME_LANGUAGE * same / (same + 2)
-
-
 @dataclass(frozen=True, eq=False)
 class Profile:
     """An item's vectors: its documents, then its examples, and the one that stands for them all."""
 
     texts: Matrix
-    example_count: int
+    example_counts: tuple[int, int]  # Those that are not Arabic, and those that are.
     centre: Matrix
-    handicaps: tuple[float, float]  # For other phrases, and for Arabic ones.
+    languages: tuple[bool, bool]  # Whether it has text that is not Arabic, and text that is.
     letters: lexical.Letters
 
     @classmethod
     def of(cls, passages: Passages, documents: Matrix, examples: Matrix) -> "Profile":
         texts = np.concatenate([documents, examples])
-        # A ridge solve weighs near-duplicates down, so five rewordings do not outvote one new case.
-        weights = np.linalg.solve(texts @ texts.T + np.eye(len(texts)), np.ones(len(texts)))
-        centre = unit(weights @ texts).astype(np.float32)
-        handicaps = _handicap(passages, False), _handicap(passages, True)
-        return cls(texts, len(examples), centre, handicaps, lexical.letters_of(passages.keywords))
+        arabic = list(map(is_arabic, passages.examples))
+        counts = arabic.count(False), arabic.count(True)
+        languages = False in (*passages.languages, *arabic), True in (*passages.languages, *arabic)
+        return cls(texts, counts, unit(texts.sum(axis=0)), languages, lexical.letters_of(passages.keywords))
 
 
 class Queries(NamedTuple):
     vectors: Matrix
     letters: Any  # Sparse: phrases by buckets.
     arabic: list[bool]
+    parts: "Queries | None" = None  # Other readings: each of several requests, or Arabizi in Arabic letters.
+    owners: Sequence[int] = ()  # Each part's phrase.
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +122,7 @@ class Panel:
 
     texts: Matrix
     centres: Matrix
-    handicaps: Matrix
+    languages: NDArray[np.bool_]
     sizes: NDArray[np.intp]
     example_counts: NDArray[np.intp]
     letters: Any  # Sparse: items by buckets.
@@ -125,28 +132,37 @@ class Panel:
         return cls(
             np.concatenate([profile.texts for profile in profiles], dtype=np.float64),
             np.array([profile.centre for profile in profiles], np.float64),
-            np.array([profile.handicaps for profile in profiles]).T,
+            np.array([profile.languages for profile in profiles]).T,
             np.array([len(profile.texts) for profile in profiles]),
-            np.array([profile.example_count for profile in profiles]),
+            np.array([profile.example_counts for profile in profiles]).T,
             lexical.stack([profile.letters for profile in profiles]),
         )
 
 
-def strengths(asked: Queries, panel: Panel, scale: Scale) -> Matrix:
+def strengths(asked: Queries, panel: Panel, scale: Scale, weights: Weights = WEIGHTS) -> Matrix:
     """Phrases by items, 1.0 at most."""
-    queries, sizes, examples = asked.vectors.astype(np.float64), panel.sizes, panel.example_counts
+    similarity = _similarities(asked, panel, weights)
+    exponents = np.where(panel.languages[np.array(asked.arabic, np.intp)], scale.exponent, scale.foreign_exponent)
+    curved: Matrix = np.sign(similarity) * np.abs(similarity) ** exponents
+    if asked.parts:
+        np.maximum.at(curved, np.array(asked.owners), strengths(asked.parts, panel, scale, weights))
+    return curved.round(9)
+
+
+def _similarities(asked: Queries, panel: Panel, weights: Weights) -> Matrix:
+    queries, sizes, examples = asked.vectors.astype(np.float64), panel.sizes, panel.example_counts.sum(axis=0)
     starts = np.cumsum(sizes) - sizes
     to_texts, to_centres = queries @ panel.texts.T, queries @ panel.centres.T
 
     nearest = np.maximum.reduceat(to_texts, starts, axis=1)
-    strength = (1 - _NEAREST_TEXT_SHARE) * to_centres + _NEAREST_TEXT_SHARE * nearest
+    similarity: Matrix = (1 - weights.nearest) * to_centres + weights.nearest * nearest
     # A boost, not an average: a phrase in another language shares no letters, and must lose nothing.
-    strength += _LEXICAL_BOOST * (panel.letters @ asked.letters.T).toarray().T * (1 - strength)
+    similarity += weights.spelling * (panel.letters @ asked.letters.T).toarray().T * (1 - similarity)
     if examples.any():
-        strength *= 1 - panel.handicaps[np.array(asked.arabic, np.intp)]
+        # Examples raise an item for every phrase that sounds like a caller, its neighbours' too.
+        alike = panel.example_counts[np.array(asked.arabic, np.intp)]
+        similarity *= 1 - weights.handicap * (alike + weights.foreign_example * (examples - alike)) / sizes
         is_example = np.arange(sizes.sum()) >= np.repeat(starts + sizes - examples, sizes)
         nearest_example = np.maximum.reduceat(to_texts * is_example, starts, axis=1)
-        # Cubed, this wins only for a phrase that is very nearly an example.
-        strength = np.where(examples > 0, np.maximum(strength, nearest_example**3), strength)
-    curved: Matrix = np.sign(strength) * np.abs(strength) ** scale.exponent
-    return curved.round(9)
+        similarity += nearest_example**_EXAMPLE_SHARPNESS * (1 - similarity)
+    return similarity

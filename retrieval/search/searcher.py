@@ -199,6 +199,8 @@ class Searcher:
             self._index.nearest(indexed, queries[:1], min(depth, total))
             return np.arange(total)
         keys: set[str] = set()
+        if asked.parts:
+            queries = np.concatenate([queries, asked.parts.vectors])
         for start in range(0, len(queries), _QUERIES_AT_ONCE):
             keys |= self._index.nearest(indexed, queries[start : start + _QUERIES_AT_ONCE], count)
             if 2 * len(keys) >= total:

@@ -8,6 +8,7 @@ from retrieval.catalog.facts import Question
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import TEXT_FIELDS, Item, State, Target, Tool, Wording
 from retrieval.errors import RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
 from retrieval.sources.phrases import read_cases
@@ -25,7 +26,7 @@ def directory_of(workspace: Workspace, tools: Iterable[Tool]) -> Directory:
 
 def locked_identities(workspace: Workspace) -> set[str]:
     """What no example may be."""
-    return set(map(identity, workspace.cases.locked_phrases()))
+    return set(map(gist_identity, workspace.cases.locked_phrases()))
 
 
 def fit_as_examples(workspace: Workspace, cases: Iterable[Case]) -> list[str]:
@@ -62,7 +63,7 @@ def drafted(workspace: Workspace, item: Item, wording: Wording, locked: set[str]
     if new := [example for example in examples if example not in item.wording.examples]:
         locked = locked_identities(workspace) if locked is None else locked
         for example in new:
-            if identity(example) in locked:
+            if gist_identity(example) in locked:
                 raise RetrievalError("input.example_is_locked", phrase=example)
     return item.reworded(Wording(**texts, examples=examples))
 
@@ -129,8 +130,8 @@ def add_examples(workspace: Workspace, examples: Iterable[tuple[Target, str]]) -
 def add_examples_from_table(workspace: Workspace, tool: Tool, content: bytes) -> tuple[int, int, int]:
     """Returns how many examples were new, how many rows expect `none`, and how many the file marks as locked."""
     cases = read_cases(content, directory_of(workspace, [tool]))
-    locked = {identity(case.phrase) for case in cases if case.locked}
-    free = [case for case in cases if identity(case.phrase) not in locked]
+    locked = {gist_identity(case.phrase) for case in cases if case.locked}
+    free = [case for case in cases if gist_identity(case.phrase) not in locked]
     added = add_examples(workspace, ((target, case.phrase) for case in free for target in case.expected or ()))
     return added, sum(not case.expected for case in free), len(cases) - len(free)
 

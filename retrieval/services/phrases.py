@@ -10,6 +10,7 @@ from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, new_id
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
 from retrieval.sources.languages import language_group
@@ -148,10 +149,10 @@ def _with_cells(case: Case, cells: Mapping[str, Any], directory: Directory) -> C
 
 def lock_a_fifth(workspace: Workspace, suite: Suite, directory: Directory) -> int:
     """Locks phrases at random until a fifth of the suite is locked. Returns how many that took."""
-    examples = {identity(example) for item in directory.items.values() for example in item.wording.examples}
+    examples = {gist_identity(example) for item in directory.items.values() for example in item.wording.examples}
     with workspace.database.write():
         cases = workspace.cases.of(suite)
-        free = [case for case in cases if not case.locked and identity(case.phrase) not in examples]
+        free = [case for case in cases if not case.locked and gist_identity(case.phrase) not in examples]
         wanted = -(-len(cases) // 5) - sum(case.locked for case in cases)
         chosen = random.sample(free, max(0, min(wanted, len(free))))
         workspace.cases.save(replace(case, locked=True) for case in chosen)

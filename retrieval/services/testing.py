@@ -8,6 +8,7 @@ from typing import Literal
 from retrieval import patience
 from retrieval.catalog.phrases import Turn, checked_turns
 from retrieval.catalog.records import Agent, LastRun, Tool, now
+from retrieval.gist import gist_identity
 from retrieval.result import PresentTool, Result, Row
 from retrieval.search.embedder import Progress
 from retrieval.search.scope import Hit, Ranking, Scope, basis_of
@@ -30,7 +31,7 @@ class Answer:
         names = (item.facts.name, item.key, path if path.count("/") > 1 else "")
         if phrase in map(identity, names) or self.ranking.phrase == path:
             return "name"
-        return "example" if phrase in hit.entry.example_identities else None
+        return "example" if gist_identity(self.ranking.phrase) in hit.entry.example_identities else None
 
     def result(self) -> Result:
         scope, ranking = self.scope, self.ranking

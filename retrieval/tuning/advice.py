@@ -9,11 +9,11 @@ import numpy as np
 
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Target
+from retrieval.gist import gist_identity
 from retrieval.masking import count_details
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
-from retrieval.text import identity
 from retrieval.tuning.runs import verdict_of
 
 _MAX_TRIED = 200
@@ -45,7 +45,7 @@ class Suggestion:
 
 def suggest_examples(searcher: Searcher, scope: Scope, cases: Sequence[Case], locked: set[str]) -> list[Suggestion]:
     """Missed phrases, by how many other phrases they would fix. Locked ones are neither tried nor counted."""
-    unique = {identity(case.phrase): case for case in cases if case.expected is not None}
+    unique = {gist_identity(case.phrase): case for case in cases if case.expected is not None}
     cases = [case for key, case in unique.items() if key not in locked and key not in scope.example_identities]
     if not cases or not scope.scorer.searches_examples:
         return []
