@@ -8,16 +8,17 @@ from retrieval.ui.launch import lifespan
 
 # The sidebar's sections, each with its pages (files in pages/) and their icons.
 SECTIONS = {
-    "try": {"test": "network_check", "playground": "forum"},
-    "improve": {"compare": "compare_arrows", "suites": "checklist", "tune": "tune"},
-    "host": {"share": "ios_share", "workshop": "groups", "present": "co_present"},
-    "set_up": {"agents": "support_agent", "library": "library_books", "workspaces": "folder_open"},
+    "bring": {"agents": "handyman"},
+    "test": {"test": "network_check", "playground": "forum", "suites": "groups"},
+    "improve": {"tune": "auto_awesome"},
+    "share": {"share": "description", "workshop": "co_present"},
 }
-UNLISTED = ("tool", "board")
+# Pages that others lead to, and old addresses that lead on.
+UNLISTED = ("start", "tool", "workspaces", "present", "board", "library", "compare")
 
 
 def main() -> None:
-    frame.show(SECTIONS, UNLISTED)
+    frame.show(SECTIONS, UNLISTED, first="test")
 
 
 # With a callable in place of a script, a deep link cannot run a page without its frame.

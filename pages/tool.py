@@ -7,12 +7,12 @@ from retrieval.ui.common.localise import literal, t
 from retrieval.ui.testing.tool_tabs import tool_tabs
 
 if not place.get("tool"):
-    place.go("library")
+    place.go("agents")
 workspace = place.workspace()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title(literal(place.get("tool")), anchor=False)
-    if st.button(t("page.library"), icon=":material/arrow_back:", key="back-to-library"):
-        place.go("library", tool=None)
+    if st.button(t("page.agents"), icon=":material/arrow_back:", key="back-to-library"):
+        place.go("agents", tool=None)
     tool = workspace.tools.named(place.get("tool"))
     agents = workspace.agents.using(tool)
     if not tool.always_present and st.button(t("agents.test" if agents else "tool.choose_agent"), type="primary"):

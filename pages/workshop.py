@@ -9,6 +9,7 @@ from retrieval.ui.sharing import workshop_desk, workshop_room
 with pickers.page_header("workshop"):
     pickers.pick_agent()
     workshop_desk.pick_workshop()
+    workshop_desk.presenter_button()
 agent = pickers.current_agent()
 
 if (workshop := workshop_room.chosen_workshop(agent)) is None:

@@ -31,7 +31,7 @@ with st.container(border=True):
     st.subheader(literal(current) if current else t("workspaces.main"), anchor=False)
     st.caption(t("workspaces.download_help"))
     with st.container(horizontal=True):
-        download("workspaces.download", lambda: workspace_file(workspace), "workspace.sqlite")
+        download("workspaces.download", lambda: workspace_file(workspace), f"{current or 'main'}.sqlite")
         if st.button(t("erase.title"), icon=":material/ink_eraser:"):
             erase_dialog()
         if current and st.button(t("common.delete"), icon=":material/delete:"):
@@ -53,13 +53,13 @@ with switching:
         place.enter_workspace(chosen)
 with creating, st.form("new-workspace", border=False):
     st.subheader(t("workspaces.new"), anchor=False)
-    name, with_sample = st.text_input(t("common.name")), st.checkbox(t("workspaces.with_sample"), True)
+    name, with_sample = st.text_input(t("common.name")), st.checkbox(t("workspaces.with_sample"))
     if st.form_submit_button(t("workspaces.create"), type="primary"):
         with attempt():
             name = create_workspace(name)
             if with_sample:
                 add_sample(open_workspace(name))
-            place.enter_workspace(name, "test" if with_sample else "library")
+            place.enter_workspace(name, "test" if with_sample else "start")
 with opening:
     st.subheader(t("workspaces.open_file"), anchor=False)
     name, file = st.text_input(t("workspaces.open_as")), st.file_uploader(t("workspaces.file"))

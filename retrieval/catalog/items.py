@@ -7,17 +7,18 @@ from typing import Any
 from sqlalchemy import Row, delete, func, insert, select, update
 
 from retrieval.catalog.database import Database
+from retrieval.catalog.paths import shared_prefix
 from retrieval.catalog.records import Item, Target, Tool, Version, Wording, new_id, now
 from retrieval.catalog.schema import items, tools, versions
 from retrieval.errors import NotFoundError
 
 
-def _item(row: Row[*tuple[Any, ...]]) -> Item:
-    return Item(row.key, row.imported, row.facts, row.edits, row.state, row.present, row.tool_id)
+def _item(row: Row[*tuple[Any, ...]], prefix: str = "") -> Item:
+    return Item(row.key, row.imported, row.facts, row.edits, row.state, row.present, row.tool_id, prefix)
 
 
 def _columns(item: Item) -> dict[str, Any]:
-    return {field.name: getattr(item, field.name) for field in fields(Item)}
+    return {field.name: getattr(item, field.name) for field in fields(Item) if field.compare}
 
 
 class Items:
@@ -28,7 +29,9 @@ class Items:
         """In the source's order. `vanished` adds those that have left the spec."""
         query = select(items).where(items.c.tool_id == tool.id).order_by(items.c.position)
         with self._database.read() as connection:
-            return [_item(row) for row in connection.execute(query if vanished else query.where(items.c.present))]
+            rows = connection.execute(query if vanished else query.where(items.c.present)).all()
+        prefix = shared_prefix(row.facts.searched_name for row in rows if row.present)
+        return [_item(row, prefix) for row in rows]
 
     def get(self, target: Target) -> Item:
         with self._database.read() as connection:

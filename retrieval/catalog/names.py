@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from itertools import chain, count
 from typing import Protocol, TypeVar
 
 from retrieval.errors import NotFoundError, RetrievalError
-from retrieval.text import checked_name, clean, visible
+from retrieval.text import MAX_NAME, checked_name, clean, visible
 
 
 class Named(Protocol):
@@ -45,3 +46,9 @@ def free_name(name: str, among: Sequence[Named], own_id: str = "") -> str:
 def by_name(records: Iterable[N]) -> list[N]:
     """Sorted here, because each database has its own idea of alphabetical order."""
     return sorted(records, key=lambda record: record.name.casefold())
+
+
+def unused_name(wanted: str, among: Sequence[Named]) -> str:
+    """With a number after it, where that is needed."""
+    numbered = (f"{wanted[: MAX_NAME - 5]} {number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if not find(name, among))

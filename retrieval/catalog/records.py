@@ -21,6 +21,7 @@ State = Literal["on", "off", "draft"]
 
 ALWAYS_PRESENT: tuple[Kind, ...] = ("webhook", "integration", "system")
 SCORINGS: tuple[Scoring, ...] = ("tuned", "plain")
+VERBS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 TEXT_FIELDS = ("summary", "description")
 
 
@@ -71,6 +72,7 @@ class Item:
     state: State = "on"
     present: bool = True  # False once it has left the spec. Its edits wait for its return.
     tool_id: str = ""
+    prefix: str = field(default="", compare=False)  # Of the path, where nearly all of its tool's share it.
 
     @cached_property
     def target(self) -> Target:
@@ -113,7 +115,19 @@ class Item:
 
     def in_plain_words(self, language: str) -> str:
         """For someone who should not have to read a path."""
-        return self.headline(language) or " ".join(words_of(self.facts.name or self.key))
+        if headline := self.headline(language):
+            return headline
+        # A path and its verb read as a sentence. A terse id such as getCod does not.
+        words, facts = words_of(self.facts.name), self.facts
+        if isinstance(facts, Operation) and len(words) < 3:
+            steps = words_of(re.sub(r"\{[^}]*\}|\.\w+$", "", self.short_path))
+            words = max(words, [VERBS.get(facts.method, facts.method), *steps], key=len)
+        return (" ".join(words) or self.key).capitalize()
+
+    @property
+    def short_path(self) -> str:
+        path = self.facts.searched_name
+        return f"…{path.removeprefix(self.prefix)}" if self.prefix and path.startswith(f"{self.prefix}/") else path
 
     def reworded(self, wording: Wording) -> "Item":
         changes: dict[str, Any] = {}

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from retrieval.arabic import is_arabic, standardise
 from retrieval.catalog.facts import Function, Operation
-from retrieval.catalog.records import Item
 from retrieval.gist import gist
+from retrieval.catalog.records import VERBS, Item
 from retrieval.search.docstrings import without_reference_sections
 from retrieval.text import split_sentences, words_of
 
@@ -26,7 +26,6 @@ _BLOCK_TAG = re.compile(r"</?(p|br|li|div|h\d)\b[^<>]*>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ADDRESS = re.compile(r"https?://\S+")
 _VERSION_OR_FORMAT = re.compile(r"v?\d+|api|json|xml")
-_VERBS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 # Framed as a request, a description lies closer to what callers say.
 _REQUEST = {False: "I need help with this: {}", True: "أريد المساعدة في {}"}
 
@@ -99,7 +98,7 @@ def _name_words(identifier: str) -> list[str]:
 
 def _made_up_summary(item: Item) -> str:
     facts = item.facts
-    verb = _VERBS.get(facts.method, "") if isinstance(facts, Operation) else ""
+    verb = VERBS.get(facts.method, "") if isinstance(facts, Operation) else ""
     name = _name_words(facts.name) or [verb, *_name_words(facts.searched_name)]
     tags = [word for tag in facts.tags[:3] for word in _name_words(tag)]
     return " ".join(dict.fromkeys([*name, *tags])).strip() or item.key

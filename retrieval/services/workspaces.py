@@ -18,6 +18,7 @@ from retrieval.search.encoder import Encoders
 from retrieval.search.index import index_at
 from retrieval.search.searcher import Searcher
 from retrieval.services.rereading import reread_inputs
+from retrieval.words import sentences
 
 
 class Workspace(Catalog):
@@ -55,10 +56,16 @@ def named_workspaces(folder: Path | None = None) -> list[Listing]:
         return names.by_name(Listing(*row) for row in connection.execute(select(workspaces).where(~_UNFINISHED)))
 
 
+def _free_name(name: str) -> str:
+    """Nor what the main workspace is called, in any language."""
+    main = [Listing("main", title) for title in sentences()["workspaces.main"]]
+    return names.free_name(name, [*named_workspaces(), *main])
+
+
 def create_workspace(name: str) -> str:
     """Returns the name as stored."""
     with _open("").database.write() as connection:
-        listing = Listing(new_id(), names.free_name(name, named_workspaces()))
+        listing = Listing(new_id(), _free_name(name))
         connection.execute(insert(workspaces).values(listing._asdict()))
     return listing.name
 
@@ -70,7 +77,7 @@ def open_from_file(content: bytes, name: str | None) -> str | None:
         reread_inputs(open_workspace())
         return None
     main, own_id = _open("").database, new_id()
-    names.free_name(name, named_workspaces())
+    _free_name(name)
     try:
         with main.lease(f"workspace-{own_id}", wait=10):
             with main.write() as connection:
@@ -78,7 +85,7 @@ def open_from_file(content: bytes, name: str | None) -> str | None:
             with closing(_database(own_id)) as database:
                 transfer.from_file(content, Catalog(database).database)
             with main.write() as connection:
-                name = names.free_name(name, named_workspaces())
+                name = _free_name(name)
                 connection.execute(update(workspaces).filter_by(id=own_id).values(name=name))
     finally:
         with suppress(RetrievalError):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from retrieval.arabic import fold
 from retrieval.catalog.records import Target
 from retrieval.errors import RetrievalError
+from retrieval.search.passages import MAX_PROSE
+from retrieval.words import Message, message
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
@@ -13,7 +15,7 @@ from retrieval.text import checked_phrase
 
 MAX_PHRASINGS = 30
 _COLUMNS = 8
-_MAX_WORDS = 30
+MAX_WORDS = 30
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,17 @@ class Phrasing:
     matched: bool
     is_example: bool
     scores: list[int]  # For the columns.
+
+
+def usable_lines(text: str) -> tuple[list[str], list[Message]]:
+    """The phrases, and what is wrong with each other line."""
+    phrases, problems = [], []
+    for number, line in enumerate(text.splitlines(), 1):
+        try:
+            phrases += [checked_phrase(line)] if line.strip() else []
+        except RetrievalError as error:
+            problems.append(message("compare.bad_line", line=number, problem=error.message))
+    return phrases, problems
 
 
 def compare_phrasings(
@@ -58,13 +71,17 @@ class Explanation:
     words: list[tuple[str, int]]  # With the points that the score loses without each.
     nearest: str
     nearest_is_example: bool
+    untried: int  # Words past the limit.
 
 
 def explain(searcher: Searcher, scope: Scope, phrase: str, target: Target) -> Explanation:
     entry, words = scope.entries[target], [word for word in phrase.split() if fold(word)]
-    tried = range(min(len(words), _MAX_WORDS) if len(words) > 1 else 0)
+    tried = range(min(len(words), MAX_WORDS) if len(words) > 1 else 0)
     variants = [" ".join(words[:n] + words[n + 1 :]) for n in tried]
     whole, *without = map(shown, searcher.strengths_of(scope, [phrase, *variants], [entry.item])[:, 0])
     place, documents = searcher.nearest_passage(scope, phrase, entry), entry.passages.documents
-    nearest = (*documents, *entry.item.wording.examples)[place]
-    return Explanation([(words[n], whole - without[n]) for n in tried], nearest, place >= len(documents))
+    wording, example = entry.item.wording, place - len(documents)
+    # The passage itself has the search's own framing and spelling, which nobody wrote.
+    written = "\n".join(filter(None, [wording.summary, wording.description[:MAX_PROSE]])) or entry.item.key
+    nearest, points = wording.examples[example] if example >= 0 else written, [(words[n], whole - without[n]) for n in tried]
+    return Explanation(points, nearest, example >= 0, max(0, len(words) - MAX_WORDS))

@@ -13,6 +13,11 @@ from retrieval.text import words_of
 _PREFIXES = {"tbl", "tb", "t", "v", "vw", "dim", "fact"}
 _SUFFIXES = {"table", "view", "tbl"}
 _SPELLED_OUT = {"no": "number", "num": "number", "nr": "number", "ref": "reference", "qty": "quantity", "amt": "amount"}
+# By its ending, or as a feminine participle. Nouns of those shapes that schemas often use are set apart.
+_ADJECTIVE = re.compile(
+    "(?!(?:مدرس|مكتب|منطق|مدين|محفظ|مركب|مؤسس|مجموع|معامل|مكالم|مراجع|محاسب|مخالف|جامع|عمل|عضو|هو|تغذ|صيدل|شاحن|طائر|فاتور|قائم|مطالب)"
+    "(?:ي?ة)$)(?:\\w+(?:ي|ية|يون|يين)|(?:م\\w{3,5}|\\wا\\w\\w|جديد|قديم|نشط|صغير|كبير)ة|جدد)"
+)
 
 
 class Noun(NamedTuple):
@@ -61,8 +66,15 @@ def _forms(name: str) -> list[str]:
 
 
 def _arabic_noun(name: str) -> Noun:
-    # Where the article goes in a name of several words depends on its grammar, so that stays as typed.
-    forms = [
-        form if " " in form or form.startswith("ال") or not is_arabic(form) else f"ال{form}" for form in _forms(name)
-    ]
+    forms = [_definite(form) if is_arabic(form) else form for form in _forms(name)]
     return Noun(forms[0], forms[-1])
+
+
+def _definite(name: str) -> str:
+    """A noun with its adjective takes the article twice («الوصفات الطبية»), and one of a thing once («طلبات الشراء»)."""
+    *heads, last = name.split()
+    if any(word.startswith("ال") for word in (*heads, last)) or len(heads) > 1:
+        return name
+    if heads and _ADJECTIVE.fullmatch(last):
+        return f"ال{heads[0]} ال{last}"
+    return " ".join([*heads, f"ال{last}"])

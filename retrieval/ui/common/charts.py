@@ -23,7 +23,7 @@ def label(text: str, length: int = 48) -> str:
 
 
 def hit_label(hit: Hit) -> str:
-    return hit.item.headline(place.language()) if hit.item.facts.kind == "question" else hit.item.key
+    return hit.item.in_plain_words(place.language())
 
 
 def start_side() -> str:
@@ -70,8 +70,8 @@ def score_chart(ranking: Ranking) -> None:
         scores = [hit.score for hit in hits]
         figure.add_bar(x=scores, y=at, text=list(map(percent, scores)), marker=marker, orientation="h", width=0.66)
     figure.update_traces(textposition="outside", cliponaxis=False, hoverinfo="skip", showlegend=False)
-    figure.update_xaxes(range=along_reading(0, 108), tickvals=list(range(0, 101, 20)), ticksuffix="%", showgrid=True)
-    figure.update_yaxes(category_axis(positions, list(map(hit_label, results + below))))
+    figure.update_xaxes(range=along_reading(0, 118), tickvals=[0, 50, 100], tickangle=0, ticksuffix="%", showgrid=True)
+    figure.update_yaxes(category_axis(positions, list(map(hit_label, results + below)), 22))
     figure.update_yaxes(autorange="reversed", side=start_side())
     mark(figure, ranking.agent.min_score, plain("result.minimum", score=percent(ranking.agent.min_score)))
     draw(figure, 80 + 36 * len(positions), "score-chart", plain("result.chart"))

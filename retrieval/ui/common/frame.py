@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, language, styles and the model's status."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 # Loaded before the model's thread starts importing: Plotly fails on a half-imported pandas.
@@ -14,15 +15,16 @@ from retrieval.services.drafting.improving import resume_drafting
 from retrieval.services.warmup import warm_up
 from retrieval.ui.common import localise, place
 from retrieval.ui.common.feedback import show_error
-from retrieval.ui.common.localise import plain, t
+from retrieval.ui.common.localise import literal, plain, t
+from retrieval.ui.common.next_step import next_step
 from retrieval.ui.common.minimum_notice import minimum_notice
 from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
-_SINGLE_CLICK = f"<script>{(_HERE / 'single_click.js').read_text(encoding='utf-8')}</script>"
+_SCRIPTS = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("single_click.js", "history.js"))
 
 
-def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> None:
+def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str], first: str) -> None:
     place.restore()
     # Without an item of its own, Streamlit hides the menu that holds the choice of theme.
     menu: MenuItems = {"About": f"**{t('app.name')}**\n\n{t('page.test_help')}"}
@@ -33,23 +35,28 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
 
     names = [*(name for pages in sections.values() for name in pages), *unlisted]
     pages = {
-        name: st.Page(f"pages/{name}.py", title=plain(f"page.{name}"), url_path=name, default=name == names[0])
+        name: st.Page(f"pages/{name}.py", title=plain(f"page.{name}"), url_path=name, default=name == first)
         for name in names
     }
     page = st.navigation(list(pages.values()), position="hidden")
     with st.sidebar:
-        localise.show("brand", place.get("workspace") or plain("workspaces.main"))
+        localise.show("brand")
+        current = literal(place.get("workspace")) if place.get("workspace") else t("workspaces.main")
+        switching = st.button(current, icon=":material/unfold_more:", type="tertiary", key="workspace-switch", help=t("page.workspaces"))
         _language_switch()
         for section, icons in sections.items():
-            st.caption(t(f"page.section_{section}"))
+            st.caption(t(f"section.{section}"))
             for name, icon in icons.items():
                 st.page_link(pages[name], icon=f":material/{icon}:", query_params=place.link(), width="stretch")
+        standing = st.container(key="standing")
         if settings.owner_password():
             localise.show("sign_out")
             st.html(_HERE / "signed_in.html", unsafe_allow_javascript=True)
+    if switching:
+        place.go("workspaces")
     # Always drawn, so that a message coming or going does not rebuild the page beneath it.
     status = st.container(key="model-status")
-    status.html(_SINGLE_CLICK, unsafe_allow_javascript=True)
+    status.html(f"<script>{_SCRIPTS}</script>", unsafe_allow_javascript=True)
     if announcement := st.session_state.pop("announcement", None):
         status.toast(announcement, icon=":material/check_circle:")
 
@@ -64,6 +71,8 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str]) -> 
         _model_status()
     with st.container():  # Always drawn too.
         minimum_notice()
+    with standing, suppress(RetrievalError):  # The page itself says what is wrong.
+        next_step(page.url_path or first)
     page.run()
 
 

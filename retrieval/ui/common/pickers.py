@@ -1,11 +1,12 @@
 """Choosing an agent, a tool or an operation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
 import streamlit as st
 
+from retrieval.arabic import fold
 from retrieval.catalog import names
 from retrieval.catalog.records import Agent, Item, Target, Tool
 from retrieval.sources.expected import Directory
@@ -54,7 +55,7 @@ def pick_agent() -> None:
             "agent",
             [agent.name for agent in agents],
             chosen.name if chosen else None,
-            resets=("tool", "suite", "op", "q"),
+            resets=("tool", "suite", "op", "q", "draft"),
         )
 
 
@@ -65,10 +66,9 @@ def default_agent() -> None:
 
 
 def current_agent() -> Agent:
-    """Ends the page where there is none, saying what to do."""
+    """Where there is none, the page gives way to bringing the first tool."""
     if not place.workspace().agents.all():
-        empty_state("agents.none", "agents")
-        st.stop()
+        place.go("start")
     agent = place.workspace().agents.named(place.get("agent"))
     if agent.model.url:
         st.info(t("endpoint.leaves", place=agent.model.url), icon=":material/cloud_upload:")
@@ -99,9 +99,7 @@ def current_tool(missing: str, page: str) -> Tool:
 
 
 def item_option(directory: Directory, item: Item) -> str:
-    headline = item.headline(place.language())[:80]
-    parts = [isolate(directory.key(item.target)), isolate(headline)]
-    return "  ".join(reversed(parts) if item.facts.kind == "question" else parts)
+    return f"{isolate(item.in_plain_words(place.language())[:70])}  ·  {isolate(directory.short_key(item.target))}"
 
 
 def pick_item(
@@ -137,8 +135,21 @@ def page_of(rows: Sequence[T], key: str, size: int = 15) -> Iterator[T]:
         st.pagination(pages, key=key)
 
 
+def filter_box(rows: Sequence[T], text_of: Callable[[T], str], key: str, longer_than: int = 8) -> Sequence[T]:
+    """For a long list, a box that narrows it."""
+    if len(rows) <= longer_than:
+        return rows
+    label = plain("common.filter")
+    typed = st.text_input(
+        label, key=f"filter-{key}", placeholder=label, icon=":material/search:", label_visibility="collapsed"
+    )
+    words = fold(typed).casefold().split()
+    return [own for own in rows if all(map(fold(text_of(own)).casefold().__contains__, words))] if words else rows
+
+
 def paged_table(header: Sequence[str], rows: Sequence[Sequence[object]], key: str, size: int = 25) -> None:
     """One page of a table of plain text, with the buttons that turn it."""
+    rows = filter_box(rows, lambda own: " ".join(map(str, own)), key, 3 * size)
     table = st.container()
     page = list(page_of(rows, key, size))
     with table:

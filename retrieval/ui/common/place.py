@@ -7,28 +7,24 @@ import streamlit as st
 from retrieval.services.workspaces import Workspace, open_workspace
 from retrieval.words import LANGUAGES
 
-# Streamlit empties the query on a change of page; these are carried over.
+# Streamlit empties the query on a change of page; links carry these over.
 _CARRIED = ("lang", "workspace", "agent", "tool", "suite")
 
 
 def restore() -> None:
-    """Called at the start of every run."""
-    carried: dict[str, str] = st.session_state.setdefault("carried", {})
-    for name in _CARRIED:
-        if name in st.query_params:
-            carried[name] = st.query_params[name]
-    put(**carried | {"lang": language()})
+    """Called at the start of every run. Nothing of one workspace stays in the session for another."""
+    if st.session_state.setdefault("workspace", get("workspace")) != get("workspace"):
+        st.session_state.clear()
+        st.session_state["workspace"] = get("workspace")
+    put(lang=language())
 
 
 def get(name: str) -> str:
-    return st.query_params.get(name) or st.session_state.get("carried", {}).get(name, "")
+    return st.query_params.get(name, "")
 
 
 def put(**values: str | None) -> None:
-    carried: dict[str, str] = st.session_state.setdefault("carried", {})
     for name, value in values.items():
-        if name in _CARRIED:
-            carried[name] = value or ""
         if not value:
             st.query_params.pop(name, None)
         elif st.query_params.get(name) != value:
@@ -42,16 +38,11 @@ def link(**values: str | None) -> dict[str, str]:
 
 
 def go(page: str, **values: str | None) -> NoReturn:
-    put(**{name: value for name, value in values.items() if name in _CARRIED})
     st.switch_page(f"pages/{page}.py", query_params=link(**values))
 
 
 def enter_workspace(name: str | None, page: str = "test") -> NoReturn:
-    """Nothing of the last workspace stays in the session."""
-    spoken = language()
-    st.session_state.clear()
-    st.query_params.clear()
-    go(page, lang=spoken, workspace=name)
+    go(page, workspace=name, agent=None, tool=None, suite=None)
 
 
 def language() -> str:

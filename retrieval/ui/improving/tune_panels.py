@@ -111,7 +111,7 @@ def _switch_off(run: Run, directory: Directory) -> None:
                     "item_name",
                     item,
                     (),
-                    f"{item.in_plain_words(place.language())} · {plain('reach.callers', count=count)}",
+                    plain("reach.callers", count=count),
                 )
     chosen = [item for item, _ in idle if item not in spared]
     with st.container(horizontal=True):

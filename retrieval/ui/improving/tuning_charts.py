@@ -1,6 +1,5 @@
 """The charts of the tuning pages."""
 
-import textwrap
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -28,28 +27,20 @@ from retrieval.views import percent
 
 
 def heatmap(columns: Sequence[Hit], rows: Sequence[Phrasing]) -> None:
-    """Shaded within each row, since scores do not compare across phrases."""
-    shades = [[max(0, 30 + score - row.winner.score) for score in row.scores] for row in rows]
-    winners = [[hit.item.target == row.winner.item.target for hit in columns] for row in rows]
+    """Operations run down the side, where names have room. Each phrase is shaded alone, as scores do not compare."""
+    shades = [[max(0, 30 + row.scores[n] - row.winner.score) for row in rows] for n in range(len(columns))]
     texts = [
-        [f"<b>★ {score}</b>" if wins else str(score) for score, wins in zip(row.scores, own, strict=True)]
-        for row, own in zip(rows, winners, strict=True)
+        [f"<b>★{row.scores[n]}</b>" if hit.item == row.winner.item else str(row.scores[n]) for row in rows]
+        for n, hit in enumerate(columns)
     ]
     figure = go.Figure(go.Heatmap(z=shades, text=texts, texttemplate="%{text}", zmin=0, zmax=30, xgap=3, ygap=3))
     figure.update_traces(colorscale=[[0, "#e9f1f0"], [1, "#3dbdb0"]], showscale=False, hoverinfo="skip")
-    figure.update_traces(textfont={"color": "#16282c", "size": 14})
-    # Broken at each step of the path, so that the columns' names stand upright.
-    names = ["<br>".join(label(piece, 16) for piece in _pieces(hit_label(hit))) for hit in columns]
-    figure.update_xaxes(category_axis(range(len(columns)), []) | {"ticktext": names}, side="top", tickangle=0)
-    figure.update_xaxes(range=along_reading(-0.5, len(columns) - 0.5))
-    figure.update_yaxes(category_axis(range(len(rows)), [row.phrase for row in rows], 32))
+    figure.update_traces(textfont_color="#16282c")
+    figure.update_xaxes(category_axis(range(len(rows)), [str(n + 1) for n in range(len(rows))]), side="top", tickangle=0)
+    figure.update_xaxes(range=along_reading(-0.5, len(rows) - 0.5))
+    figure.update_yaxes(category_axis(range(len(columns)), list(map(hit_label, columns)), 28))
     figure.update_yaxes(autorange="reversed", side=start_side())
-    draw(figure, 110 + 42 * len(rows), "heatmap", plain("compare.heatmap"))
-
-
-def _pieces(name: str) -> list[str]:
-    pieces = name.replace("/", " /").split() if "/" in name else textwrap.wrap(name, 14)
-    return pieces if len(pieces) <= 4 else [pieces[0], "…", *pieces[-2:]]
+    draw(figure, 40 + 30 * len(columns), "heatmap", plain("compare.heatmap"))
 
 
 def word_chart(explanation: Explanation) -> None:

@@ -32,6 +32,11 @@ def pick_workshop() -> None:
         pick("suite", options, chosen.suite.name, label="page.workshop")
 
 
+def presenter_button() -> None:
+    if st.button(t("page.present"), icon=":material/fullscreen:"):
+        place.go("present")
+
+
 def new_workshop_button(agent: Agent, *, first: bool = False) -> None:
     def create(name: str) -> None:
         with working("model.preparing") as progress:

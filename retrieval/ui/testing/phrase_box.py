@@ -7,15 +7,12 @@ import streamlit as st
 from retrieval.catalog.records import Agent, Tool
 from retrieval.errors import RetrievalError, UnavailableError
 from retrieval.search.embedder import Progress
+from retrieval.services.chips import is_the_airline
 from retrieval.services.testing import Answer, live_search, run_test
 from retrieval.text import MAX_PHRASE
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import show_error, working
 from retrieval.ui.common.localise import literal, plain, show, t
-
-
-def default_chips() -> list[str]:
-    return [plain(f"chip.{number}") for number in range(1, 5)]
 
 
 def ask(agent: Agent, tool: Tool | None, phrase: str | None = None) -> None:
@@ -40,7 +37,7 @@ def phrase_box(agent: Agent, tool: Tool | None, chips: Sequence[str]) -> Answer 
         st.text_input(
             t("test.phrase"),
             key="phrase",
-            placeholder=plain("test.placeholder"),
+            placeholder=plain("test.placeholder" if tool and is_the_airline(tool) else "test.phrase"),
             label_visibility="collapsed",
             autocomplete="off",
         )

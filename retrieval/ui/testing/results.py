@@ -37,18 +37,23 @@ def show_answer(answer: Answer) -> None:
         no_match(answer)
     if any(answer.matches_itself(hit) == "name" for hit in ranking.hits):
         st.warning(t("result.own_name"), icon=":material/info:")
-    with st.container(key="list-results"):
-        for number, hit in enumerate(ranking.results):
-            _row(answer, hit, number, matched=True)
-    if ranking.below:
-        with st.container(key="list-below"):
-            st.caption(t("result.below"))
-            for number, hit in enumerate(ranking.below, len(ranking.results)):
-                _row(answer, hit, number, matched=False)
-    score_chart(ranking)
-    st.caption(t("result.about_scores"))
-    with st.expander(t("result.other_target"), icon=":material/add_comment:"):
-        _other_target(answer)
+    with st.container(key="answer"):
+        rows, chart = st.columns([12, 7], gap="medium")
+    with rows, st.container(gap="xsmall"):
+        with st.container(key="list-results"):
+            for number, hit in enumerate(ranking.results):
+                _row(answer, hit, number, matched=True)
+        if ranking.below:
+            with st.container(key="list-below"):
+                st.caption(t("result.below"))
+                for number, hit in enumerate(ranking.below, len(ranking.results)):
+                    _row(answer, hit, number, matched=False)
+    with chart:
+        score_chart(ranking)
+        st.caption(t("result.about_scores"))
+    key = f"keep-{answer.scope.agent.id}-{hash(ranking.phrase)}"  # Each phrase starts afresh, and stays open once opened.
+    with st.expander(t("result.other_target"), icon=":material/add_comment:", key=key, on_change="rerun"):
+        _other_target(answer, key)
 
 
 def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
@@ -83,11 +88,11 @@ def _row(answer: Answer, hit: Hit, number: int, *, matched: bool) -> None:
                 place.go("test", tool=hit.tool.name, tab="endpoints", op=hit.item.key, q=answer.ranking.phrase)
 
 
-def _other_target(answer: Answer) -> None:
+def _other_target(answer: Answer, key: str) -> None:
     agent = answer.scope.agent
     first, second = st.columns([2, 1])
     with first:
-        target = pick_item(t("result.should_reach"), scope_directory(answer.scope), "should-reach")
+        target = pick_item(t("result.should_reach"), scope_directory(answer.scope), f"{key}-target")
     with second:
         suite = suite_name_box(agent)
     with st.container(horizontal=True):

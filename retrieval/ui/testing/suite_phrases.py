@@ -18,7 +18,7 @@ from retrieval.ui.common.downloads import download
 from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.common.grid import grid
 from retrieval.ui.common.localise import plain, t
-from retrieval.ui.common.pickers import pick
+from retrieval.ui.common.pickers import filter_box, item_option, pick
 from retrieval.ui.testing.log_dialog import log_button
 from retrieval.ui.testing.suite_drafts import draft_button
 
@@ -85,19 +85,21 @@ def _table(suite: Suite, directory: Directory) -> None:
     workspace = place.workspace()
     rows = [table_row(case, directory) for case in workspace.cases.of(suite)]
     choices = list(dict.fromkeys([NONE, *map(directory.key, directory.items), *(row["expected"] for row in rows)]))
-    labels = {directory.key(target): directory.label(target) for target in directory.items}
+    labels = {directory.key(target): item_option(directory, item) for target, item in directory.items.items()}
     labels[NONE] = plain("suites.nothing")
     st.caption(t("suites.table_help"))
+    rows = list(filter_box(rows, lambda own: f"{own['phrase']} {own['group']} {labels.get(own['expected'], '')}", suite.id, 20))
     table = grid(
         suite.id,
         lambda: rows,
         {"id": "", "phrase": "", "expected": "", "group": "", "locked": False},
         ["phrase", "expected", "group", "locked"],
         num_rows="dynamic",
+        height=min(290, 35 * len(rows) + 76),
         column_config={
             "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large"),
             "expected": st.column_config.SelectboxColumn(
-                plain("column.expected"), options=choices, format_func=lambda name: labels.get(str(name), str(name))
+                plain("column.expected"), options=choices, format_func=lambda name: labels.get(str(name), str(name)), width="large"
             ),
             "group": st.column_config.TextColumn(plain("column.group")),
             "locked": st.column_config.CheckboxColumn(plain("column.locked"), default=False),

@@ -19,7 +19,7 @@ from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import confirm, empty_state
 from retrieval.ui.common.localise import local_time, plain, show, t
-from retrieval.ui.common.pickers import fix_button, page_of, paged_table, row
+from retrieval.ui.common.pickers import filter_box, fix_button, page_of, paged_table, row
 from retrieval.ui.improving.tuning_charts import trend_chart
 from retrieval.ui.testing.second_gate import second_gate
 from retrieval.words import isolate
@@ -91,8 +91,10 @@ def _failures(run: Run) -> None:
     st.subheader(t("suites.failures", count=len(run.failures)), anchor=False)
     if not run.failures:
         st.caption(t("suites.no_failures"))
+    language = place.language()
+    failures = filter_box(run.failures, lambda o: " ".join([o.case.phrase, *(run.name(own, language) for own in o.expected)]), "failures", 16)
     with st.container(key="list-failures"):
-        for number, outcome in enumerate(page_of(run.failures, "failures", 8)):
+        for number, outcome in enumerate(page_of(failures, "failures", 8)):
             with row(f"failure-{number}"):
                 show("outcome", run, outcome)
 

@@ -25,6 +25,7 @@ from retrieval.ui.testing.survey import overview_tab
 def suite_tabs(agent: Agent, suite: Suite) -> None:
     workspace = place.workspace()
     count, numbers = workspace.cases.count(suite), list(workspace.suites.run_times(suite))
+    notices = st.container()
     with st.container(horizontal=True, key="tab-actions"):
         log_button(agent)
         label = t("suites.run_all", count=count)
@@ -32,7 +33,7 @@ def suite_tabs(agent: Agent, suite: Suite) -> None:
     if running:
         place.put(tab=None if place.get("tab") == "phrases" else place.get("tab"))
         start_run(workspace, agent, suite)
-    with st.container():
+    with notices:
         if has_unsaved(suite.id) and place.get("tab") != "phrases":
             st.warning(t("suites.unsaved"), icon=":material/edit_note:")
         job = follow(run_subject(suite), "suites.running")

@@ -10,7 +10,8 @@ from retrieval.ui.common import place
 from retrieval.ui.common.localise import local_time, show, t
 from retrieval.ui.common.tabs import url_tabs
 from retrieval.ui.testing.live_request import live_request
-from retrieval.ui.testing.phrase_box import ask, default_chips, phrase_box
+from retrieval.ui.testing.phrase_box import ask, phrase_box
+from retrieval.services.chips import tool_chips
 from retrieval.ui.testing.results import nothing_searched, show_answer
 from retrieval.ui.tools.endpoints import endpoints_tab
 from retrieval.ui.tools.overview import overview_tab
@@ -43,7 +44,7 @@ def _tests_tab(agent: Agent, tool: Tool) -> None:
         if run and outdated:
             st.button(t("test.run_again"), icon=":material/replay:", on_click=ask, args=(agent, tool, run.query))
     st.caption(t("test.hint"))
-    answer = phrase_box(agent, tool, tool.chips or default_chips())
+    answer = phrase_box(agent, tool, tool_chips(place.workspace(), agent, tool, place.language()))
     if answer:
         show_answer(answer)
         live_request(answer.ranking.phrase, agent.name, tool.name)

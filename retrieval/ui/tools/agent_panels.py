@@ -1,4 +1,4 @@
-"""The parts of the Agents page: an agent's tools, its search settings and its upkeep."""
+"""Making, renaming, duplicating and deleting agents."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,6 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 from retrieval import settings
+from retrieval.catalog import names
 from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring, Tool
 from retrieval.errors import RetrievalError
 from retrieval.search.remote_model import endpoint_choice
@@ -18,150 +19,38 @@ from retrieval.ui.common.localise import local_time, plain, show, t
 from retrieval.ui.common.pickers import page_of, row
 from retrieval.ui.tools.importer import import_progress
 
-_KNOWN_MODELS = {settings.DEFAULT_MODEL: "default", settings.FAST_MODEL: "fast"}
 
 
 def _switch_to(agent: Agent | None) -> None:
     place.put(agent=agent.name if agent else None, tool=None, suite=None)
 
 
-def new_agent_button() -> None:
-    if st.button(t("agents.new"), icon=":material/add:", type="primary"):
-        ask_name(t("agents.new"), lambda name: _switch_to(create_agent(place.workspace(), name)))
+def agent_menu() -> None:
+    workspace = place.workspace()
+    agent = names.find(place.get("agent"), workspace.agents.all())
+    keys = ["agents.new", *(("common.rename", "agents.duplicate", "common.delete") if agent else ())]
+    labels = {t(key): key for key in keys}
+    chosen = labels.get(st.menu_button(t("agents.menu"), list(labels), icon=":material/support_agent:") or "")
+    if chosen == "agents.new":
+        ask_name(t(chosen), lambda name: _switch_to(create_agent(workspace, name)))
+    elif agent and chosen == "common.rename":
+        ask_name(t(chosen), lambda name: _switch_to(workspace.agents.rename(agent, name)), agent.name)
+    elif agent and chosen == "agents.duplicate":
+        offered = names.unused_name(agent.name, workspace.agents.all())
+        ask_name(t(chosen), lambda name: _switch_to(duplicate_agent(workspace, agent, name)), offered)
+    elif agent and chosen:
+        _confirm_deletion(agent)
 
 
-def agent_actions(agent: Agent) -> None:
+def _confirm_deletion(agent: Agent) -> None:
     workspace = place.workspace()
 
     def delete() -> None:
         delete_agent(workspace, agent)
         _switch_to(None)
 
-    with st.container(horizontal=True):
-        if st.button(t("common.rename"), icon=":material/edit:"):
-            ask_name(t("common.rename"), lambda name: _switch_to(workspace.agents.rename(agent, name)), agent.name)
-        if st.button(t("agents.duplicate"), icon=":material/content_copy:"):
-            ask_name(
-                t("agents.duplicate"),
-                lambda name: _switch_to(duplicate_agent(workspace, agent, name)),
-                f"{agent.name} 2",
-            )
-        if st.button(t("common.delete"), icon=":material/delete:"):
-            affected = {
-                "agents.delete_suites": [suite.name for suite in workspace.suites.of(agent.id)],
-                "workshop.ends_too": [workshop.suite.name for workshop in workspace.workshops.of(agent.id)],
-            }
-            confirm(t("common.delete"), t("agents.delete_warning", agent=agent.name), delete, affected)
-
-
-def agent_tools(agent: Agent) -> None:
-    workspace = place.workspace()
-    library = sorted(workspace.tools.all(), key=lambda tool: tool.always_present)
-    if not library:
-        empty_state("library.none", "library")
-        return
-    selected = {tool.id for tool in workspace.tools.selected_on(agent)}
-    runs, counts = workspace.agents.last_runs(agent), workspace.items.counts()
-    st.caption(t("agents.tools_help"))
-    with st.container(key="list-agent-tools"):
-        for tool in page_of(library, "agent-tools", 25):
-            run = runs.get(tool.id) if tool.id in selected else None
-            with row(f"tool-{tool.id}"):
-                show(
-                    "tool_row",
-                    tool,
-                    counts.get(tool.id, 0),
-                    run,
-                    *((local_time(run.at), is_outdated(run, agent, tool)) if run else ()),
-                )
-                testable = tool.id in selected and not tool.always_present
-                if testable and st.button(t("agents.test"), icon=":material/network_check:", key=f"test-{tool.id}"):
-                    place.go("test", tool=tool.name)
-                _selection(agent, tool, tool.id in selected)
-            import_progress(tool)
-
-
-def _selection(agent: Agent, tool: Tool, selected: bool) -> None:
-    key = f"selected-{agent.id}-{tool.id}"
-
-    def change() -> None:
-        place.workspace().agents.set_selected(agent, tool, st.session_state[key])
-        place.put(tool=tool.name if st.session_state[key] and not tool.always_present else None)
-
-    st.session_state[key] = selected
-    st.toggle(t("agents.selected"), key=key, on_change=change)
-
-
-def agent_settings(agent: Agent) -> None:
-    key = f"settings-{hash(agent)}"  # The boxes start afresh whenever the stored settings change.
-    st.caption(t("agents.settings_help"))
-    first, second = st.columns(2, gap="large")
-    with first:
-        chosen_model = _model_choice(agent.model, key)
-    with second:
-        scoring = st.radio(
-            t("agents.scoring"),
-            SCORINGS,
-            SCORINGS.index(agent.scoring),
-            format_func=lambda name: t(f"agents.{name}"),
-            captions=[t(f"agents.{name}_help") for name in SCORINGS],
-            key=f"{key}-scoring",
-        )
-        minimum = _minimum(agent, chosen_model, scoring, key)
-        # Without bounds: a bounded box keeps its old value in silence, where the service names the range.
-        count = st.number_input(t("agents.max_results"), value=agent.max_results, key=f"{key}-results")
-    if st.button(t("common.save"), type="primary", icon=":material/check:"):
-        with attempt():
-            with st.spinner(t("agents.checking_model")):
-                configure_agent(
-                    place.workspace(),
-                    agent,
-                    model=chosen_model(),
-                    scoring=scoring,
-                    min_score=minimum,
-                    max_results=count,
-                )
-            done("common.saved")
-
-
-def _minimum(agent: Agent, chosen_model: Callable[[], ModelChoice], scoring: Scoring, key: str) -> int | None:
-    """The minimum that the user typed. Until then, the box shows the one that saving would leave."""
-    box, typed, state = f"{key}-minimum", f"{key}-minimum-typed", st.session_state
-    default = None
-    with suppress(RetrievalError):
-        default = known_minimum(place.workspace(), agent, chosen_model(), scoring)
-    if state.get(box) is None or not state.get(typed):
-        state[box], state[typed] = default if agent.own_min_score is None else agent.own_min_score, False
-    minimum: int | None = st.number_input(
-        t("agents.minimum_unmeasured") if default is None else t("agents.minimum", default=default),
-        value=None,
-        step=1,
-        key=box,
-        on_change=state.update,
-        args=({typed: True},),
-    )
-    return minimum if state[typed] else None
-
-
-def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice]:
-    """Draws the choice, and returns how to read it: only saving should complain of a half-filled one."""
-    kinds = ["default", "fast", "other", "endpoint"]
-    stored = "endpoint" if current.url else _KNOWN_MODELS.get(current.name, "other")
-    kind = st.radio(
-        t("agents.model"),
-        kinds,
-        kinds.index(stored),
-        format_func=lambda name: t(f"agents.model_{name}"),
-        captions=[t(f"agents.model_{name}_help") for name in kinds],
-        key=f"{key}-model",
-    )
-    typed = current.name if stored == kind else ""
-    if kind == "endpoint":
-        url = st.text_input(t("endpoint.url"), current.url, placeholder="https://…/v1")
-        name = st.text_input(t("agents.model_name"), typed)
-        variable = st.text_input(t("endpoint.key_variable"), current.key_variable, placeholder="EMBEDDINGS_KEY")
-        return lambda: endpoint_choice(name, url, variable)
-    name = kind
-    if kind == "other":
-        name = st.text_input(t("agents.model_name"), typed, placeholder=plain("agents.model_name_hint"))
-    return lambda: local_choice(name)
+    affected = {
+        "agents.delete_suites": [suite.name for suite in workspace.suites.of(agent.id)],
+        "workshop.ends_too": [workshop.suite.name for workshop in workspace.workshops.of(agent.id)],
+    }
+    confirm(t("common.delete"), t("agents.delete_warning", agent=agent.name), delete, affected)

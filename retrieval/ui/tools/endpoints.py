@@ -107,8 +107,8 @@ def endpoints_tab(tool: Tool) -> None:
     with st.container(key="list-endpoints"):
         for number, item in enumerate(page_of(items, f"endpoints-{tool.id}")):
             with row(f"endpoint-{number}"):
-                show("item_name", item, notes_on(item))
                 _switch(item)
+                show("item_name", item, notes_on(item))
                 edit_button(item)
 
 
@@ -117,6 +117,7 @@ def _switch(item: Item) -> None:
     st.session_state[key] = item.state == "on"
     st.toggle(
         t("endpoints.enabled"),
+        label_visibility="collapsed",
         key=key,
         on_change=lambda: set_state(place.workspace(), [item.target], "on" if st.session_state[key] else "off"),
     )

@@ -12,7 +12,6 @@ from retrieval.ui.common.downloads import list_downloads, spec_downloads
 from retrieval.ui.common.feedback import ask_name, attempt, confirm, done
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, paged_table, row
-from retrieval.ui.testing.phrase_box import default_chips
 from retrieval.ui.tools.importer import import_progress, reimport_dialog
 from retrieval.ui.tools.schema_panel import connect_dialog, schema_panel
 
@@ -31,7 +30,7 @@ def overview_tab(tool: Tool) -> None:
             (plain("overview.searched"), sum(item.searched for item in present)),
             (plain("overview.edited"), sum(item.edited for item in present)),
             (plain("editor.examples"), sum(len(item.wording.examples) for item in present)),
-            (plain("page.agents"), " · ".join(agent.name for agent in workspace.agents.using(tool))),
+            (plain("overview.agents"), " · ".join(agent.name for agent in workspace.agents.using(tool))),
         ]
         show("facts", facts)
         _actions(tool)
@@ -51,7 +50,7 @@ def overview_tab(tool: Tool) -> None:
             text = st.text_area(
                 t("overview.chips_help"),
                 "\n".join(tool.chips or ()),
-                placeholder="\n".join(default_chips()),
+                placeholder=plain("importer.chips_hint"),
                 key=f"suggestions-{tool.id}-{hash(tuple(tool.chips or ()))}",
                 persist_state="session",
             )

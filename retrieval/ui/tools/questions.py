@@ -52,6 +52,10 @@ def questions_tab(tool: Tool) -> None:
                 on_click=databases.review,
                 args=arguments,
             )
+        if items and all(item.state == "on" for item in items):
+            targets = [item.target for item in items]
+            label, key = t("questions.all_off", count=len(targets)), f"all-approved-off-{hash(tuple(targets))}"
+            st.button(label, key=key, on_click=databases.review, args=(workspace, tool, targets, "off"))
         if st.button(t("questions.add"), icon=":material/add:"):
             st.dialog(t("questions.add"), width="medium")(_new_question)(tool)
     with st.container(key="list-questions"):

@@ -1,0 +1,35 @@
+"""The foot of the sidebar: where the agent stands, and the button for its next step."""
+
+import streamlit as st
+
+from retrieval.catalog import names
+from retrieval.services.standing import Step, standing_of
+from retrieval.services.surveys import start_run
+from retrieval.ui.common import place
+from retrieval.ui.common.localise import show, t
+
+_PLACES: dict[Step, tuple[str, str | None]] = {
+    "tool": ("start", None),
+    "log": ("suites", None),
+    "label": ("suites", "label"),
+    "run": ("suites", "results"),
+    "improve": ("tune", "improve"),
+    "share": ("share", "report"),
+}
+
+
+def next_step(page: str) -> None:
+    workspace = place.workspace()
+    agents = workspace.agents.all()
+    if not (agent := names.find(place.get("agent"), agents) or next(iter(agents), None)):
+        return
+    standing = standing_of(workspace, agent, place.get("suite"))
+    if (page, place.get("tab")) == ("suites", "label"):  # The desk keeps a fresher count of its own.
+        return
+    with st.container(border=True, gap="xsmall"):
+        show("standing", standing)
+        if st.button(t(f"standing.do_{standing.step}"), width="stretch", key=f"next-{standing.step}"):
+            if standing.step == "run" and standing.suite:
+                start_run(workspace, agent, standing.suite)
+            there, tab = _PLACES[standing.step]
+            place.go(there, agent=agent.name, tab=tab, suite=standing.suite.name if standing.suite else None)

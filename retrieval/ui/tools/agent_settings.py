@@ -1,0 +1,96 @@
+"""An agent's search settings."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import streamlit as st
+
+from retrieval import settings
+from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring, Tool
+from retrieval.errors import RetrievalError
+from retrieval.search.remote_model import endpoint_choice
+from retrieval.services.agents import configure_agent, create_agent, duplicate_agent, known_minimum, local_choice
+from retrieval.services.deleting import delete_agent
+from retrieval.services.testing import is_outdated
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import ask_name, attempt, confirm, done, empty_state
+from retrieval.ui.common.localise import local_time, plain, show, t
+from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.tools.importer import import_progress
+
+_KNOWN_MODELS = {settings.DEFAULT_MODEL: "default", settings.FAST_MODEL: "fast"}
+
+
+def agent_settings(agent: Agent) -> None:
+    key = f"settings-{hash(agent)}"  # The boxes start afresh whenever the stored settings change.
+    st.caption(t("agents.settings_help"))
+    first, second = st.columns(2, gap="large")
+    with first:
+        chosen_model = _model_choice(agent.model, key)
+    with second:
+        scoring = st.radio(
+            t("agents.scoring"),
+            SCORINGS,
+            SCORINGS.index(agent.scoring),
+            format_func=lambda name: t(f"agents.{name}"),
+            captions=[t(f"agents.{name}_help") for name in SCORINGS],
+            key=f"{key}-scoring",
+        )
+        minimum = _minimum(agent, chosen_model, scoring, key)
+        # Without bounds: a bounded box keeps its old value in silence, where the service names the range.
+        count = st.number_input(t("agents.max_results"), value=agent.max_results, key=f"{key}-results")
+    if st.button(t("common.save"), type="primary", icon=":material/check:"):
+        with attempt():
+            with st.spinner(t("agents.checking_model")):
+                configure_agent(
+                    place.workspace(),
+                    agent,
+                    model=chosen_model(),
+                    scoring=scoring,
+                    min_score=minimum,
+                    max_results=count,
+                )
+            done("common.saved")
+
+
+def _minimum(agent: Agent, chosen_model: Callable[[], ModelChoice], scoring: Scoring, key: str) -> int | None:
+    """The minimum that the user typed. Until then, the box shows the one that saving would leave."""
+    box, typed, state = f"{key}-minimum", f"{key}-minimum-typed", st.session_state
+    default = None
+    with suppress(RetrievalError):
+        default = known_minimum(place.workspace(), agent, chosen_model(), scoring)
+    if state.get(box) is None or not state.get(typed):
+        state[box], state[typed] = default if agent.own_min_score is None else agent.own_min_score, False
+    minimum: int | None = st.number_input(
+        t("agents.minimum_unmeasured") if default is None else t("agents.minimum", default=default),
+        value=None,
+        step=1,
+        key=box,
+        on_change=state.update,
+        args=({typed: True},),
+    )
+    return minimum if state[typed] else None
+
+
+def _model_choice(current: ModelChoice, key: str) -> Callable[[], ModelChoice]:
+    """Draws the choice, and returns how to read it: only saving should complain of a half-filled one."""
+    kinds = ["default", "fast", "other", "endpoint"]
+    stored = "endpoint" if current.url else _KNOWN_MODELS.get(current.name, "other")
+    kind = st.radio(
+        t("agents.model"),
+        kinds,
+        kinds.index(stored),
+        format_func=lambda name: t(f"agents.model_{name}"),
+        captions=[t(f"agents.model_{name}_help") for name in kinds],
+        key=f"{key}-model",
+    )
+    typed = current.name if stored == kind else ""
+    if kind == "endpoint":
+        url = st.text_input(t("endpoint.url"), current.url, placeholder="https://…/v1")
+        name = st.text_input(t("agents.model_name"), typed)
+        variable = st.text_input(t("endpoint.key_variable"), current.key_variable, placeholder="EMBEDDINGS_KEY")
+        return lambda: endpoint_choice(name, url, variable)
+    name = kind
+    if kind == "other":
+        name = st.text_input(t("agents.model_name"), typed, placeholder=plain("agents.model_name_hint"))
+    return lambda: local_choice(name)

@@ -1,0 +1,127 @@
+"""One short flow: take a file, trim its operations, make the agent, and end on a first result."""
+
+from dataclasses import dataclass, field, replace
+
+import streamlit as st
+
+from retrieval.catalog import names
+from retrieval.catalog.paths import shared_prefix
+from retrieval.catalog.records import Item, Tool, new_id
+from retrieval.errors import RetrievalError
+from retrieval.services.chips import tool_chips
+from retrieval.services.editing import items_matching
+from retrieval.services.importing import Import, import_subject, suggested_name
+from retrieval.services.sample import add_sample
+from retrieval.sources.source import Spec
+from retrieval.text import lines_of
+from retrieval.ui.common import place
+from retrieval.ui.common.feedback import attempt
+from retrieval.ui.common.localise import plain, show, t
+from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.common.progress import follow
+from retrieval.ui.testing.phrase_box import ask
+from retrieval.ui.tools.importer import _source
+
+
+@dataclass
+class _Bringing:
+    spec: Spec
+    items: list[Item]
+    off: set[str]  # The keys that the user has unticked.
+    id: str = field(default_factory=new_id)
+    tool: Tool | None = None  # Once the import has begun.
+    agent: str = ""
+
+
+def first_steps() -> None:
+    bringing: _Bringing | None = st.session_state.get("bringing")
+    show("steps", "file" if bringing is None else "trim" if bringing.tool is None else "result")
+    if bringing is None:
+        _take_file()
+    elif bringing.tool is None:
+        _trim(bringing)
+    else:
+        _await_result(bringing, bringing.tool)
+
+
+def _take_file() -> None:
+    workspace = place.workspace()
+    with st.container(border=True):
+        read = _source()
+        if st.button(t("start.next"), type="primary"):
+            with attempt():
+                with st.spinner(t("importer.reading")):
+                    spec = read()
+                prefix = shared_prefix(item.facts.searched_name for item in spec.items)
+                items = [replace(item, prefix=prefix) for item in spec.items]
+                st.session_state["bringing"] = _Bringing(spec, items, {own.key for own in items if own.state == "off"})
+                st.rerun()
+    with st.container(horizontal=True):
+        if not workspace.tools.all() and st.button(t("library.add_sample"), type="tertiary", icon=":material/flight:"):
+            add_sample(workspace)
+            place.go("test")
+        if st.button(t("start.other_kinds"), type="tertiary", icon=":material/database:"):
+            place.go("agents")
+
+
+def _trim(bringing: _Bringing) -> None:
+    workspace, key = place.workspace(), bringing.id
+    offered = names.unused_name(suggested_name(bringing.spec), workspace.tools.all())
+    agents = [agent.name for agent in workspace.agents.all()]
+    agents = list(dict.fromkeys([*([place.get("agent")] if place.get("agent") in agents else []), offered, *agents]))
+    kept = len(bringing.items) - len(bringing.off)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(t("importer.name"), offered, key=f"name-{key}", persist_state="session")
+        agent = st.selectbox(t("start.agent"), agents, accept_new_options=True, key=f"agent-{key}")
+        with st.popover(t("start.chips")):
+            chips = st.text_area(t("importer.chips"), placeholder=plain("importer.chips_hint"), key=f"chips-{key}", width=360)
+        starting = st.button(t("start.import", count=kept), type="primary", disabled=not kept, key=f"import-{key}")
+        st.button(t("common.cancel"), type="tertiary", on_click=st.session_state.pop, args=("bringing", None))
+    if starting:
+        with attempt():
+            items = [replace(own, state="off" if own.key in bringing.off else "on") for own in bringing.spec.items]
+            job = Import(workspace, replace(bringing.spec, items=items), name, agent or offered, lines_of(chips))
+            bringing.tool, bringing.agent = job.tool, agent or offered
+            job.run_in_background()
+            st.rerun()
+    _operations(bringing)
+
+
+def _operations(bringing: _Bringing) -> None:
+    key, off = bringing.id, bringing.off
+    st.caption(t("start.trim_help") + (f" {t('start.warnings', count=len(own))}" if (own := bringing.spec.warnings) else ""))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint = plain("endpoints.filter")
+        words = st.text_input(hint, key=f"words-{key}", placeholder=hint, icon=":material/search:", label_visibility="collapsed")
+        items = items_matching(bringing.items, words)
+        keys = {item.key for item in items}
+        others = {item.key for item in bringing.items} - keys
+        if others and keys and st.button(t("start.only_these", count=len(keys))):
+            bringing.off = others
+            st.rerun()
+        st.button(t("start.tick_these"), type="tertiary", on_click=off.difference_update, args=(keys,))
+        st.button(t("start.untick_these"), type="tertiary", on_click=off.update, args=(keys,))
+    if not items:
+        st.info(t("endpoints.none_found"))
+    with st.container(key="list-trim"):
+        for item in page_of(items, f"trim-{key}", 6):
+            with row(f"trim-{hash(item.key)}"):
+                box = f"keep-{key}-{item.key}"
+                st.session_state[box] = item.key not in off
+                st.checkbox(t("endpoints.enabled"), key=box, on_change=off.symmetric_difference_update, args=({item.key},), label_visibility="collapsed")
+                show("item_name", item)
+
+
+def _await_result(bringing: _Bringing, tool: Tool) -> None:
+    workspace = place.workspace()
+    job = follow(import_subject(tool), "importer.progress", failure=False)
+    if job and job.state == "running":
+        return
+    del st.session_state["bringing"]
+    try:
+        agent, tool = workspace.agents.named(bringing.agent), workspace.tools.current(tool.id)
+    except RetrievalError:  # Someone has deleted it meanwhile.
+        st.rerun()
+    if tool.status == "ready" and (chips := tool_chips(workspace, agent, tool, place.language())):
+        ask(agent, tool, chips[0])
+    place.go("test", agent=agent.name, tool=tool.name, suite=None)
