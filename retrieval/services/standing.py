@@ -14,7 +14,7 @@ from retrieval.services.workspaces import Workspace
 from retrieval.tuning.reach import Reach
 
 Step = Literal["tool", "log", "label", "run", "improve", "share"]
-_ENOUGH_LABELS, _GOOD = 100, 90
+_ENOUGH_LABELS, _GOOD = 50, 90
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,10 @@ def standing_of(workspace: Workspace, agent: Agent, suite_name: str = "") -> Sta
     numbers = workspace.suites.run_times(suite)
     state = left, total, workspace.suites.run_revision(suite, max(numbers)) if numbers else None
     reach, basis = _latest(workspace, suite, state)
+    reach = reach if basis == basis_of(agent, tools) else None
     if left and total - left < _ENOUGH_LABELS:
         return Standing(agent, "label", suite, reach)
-    if reach is None or basis != basis_of(agent, tools):
+    if reach is None:
         return Standing(agent, "run", suite)
     done = reach.per_hundred[0] >= _GOOD or last_applied(workspace, agent) is not None
     return Standing(agent, "share" if done else "improve", suite, reach)

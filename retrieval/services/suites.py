@@ -86,6 +86,10 @@ def all_cases(workspace: Workspace, agent: Agent) -> list[Case]:
     return [case for suite in workspace.suites.of(agent.id) for case in _labelled(workspace, suite)]
 
 
+def labelled_suites(workspace: Workspace, agent: Agent) -> list[str]:
+    return [suite.name for suite in workspace.suites.of(agent.id) if _labelled(workspace, suite)]
+
+
 def _labelled(workspace: Workspace, suite: Suite) -> list[Case]:
     return [case for case in workspace.cases.reviewed(suite) if case.expected is not None]
 
@@ -112,6 +116,6 @@ def preview_items(workspace: Workspace, items: Sequence[Item], progress: Progres
         if (cases := all_cases(workspace, agent)) and (scope := workspace.searcher.scope(agent.name)).searched:
             before = evaluate(workspace, scope, cases, progress)
             if (changed := workspace.searcher.with_drafts(scope, items)).searched:
-                names = [suite.name for suite in workspace.suites.of(agent.id) if _labelled(workspace, suite)]
+                names = labelled_suites(workspace, agent)
                 previews.append(Preview(agent, names, compare(before, evaluate(workspace, changed, cases))))
     return previews

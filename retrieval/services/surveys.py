@@ -14,7 +14,6 @@ from retrieval.catalog.records import Agent, Target
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
-from retrieval.search.scope import Scope
 from retrieval.search.scoring import Matrix
 from retrieval.services import jobs
 from retrieval.services.evaluating import evaluate, searchable_scope
@@ -72,7 +71,7 @@ def run_and_survey(
     vectors = np.concatenate([batch.vectors.astype(np.float32) for batch in batches])
     survey = Survey(gaps=_gaps(run, vectors), alike=_alike(run.outcomes, vectors))
     report((1 + _SEARCHING) / 2)
-    return run, _with_map(survey, scope, run, vectors) if mapped else survey
+    return run, _with_map(survey, run, vectors) if mapped else survey
 
 
 def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
@@ -95,14 +94,17 @@ def _alike(outcomes: Sequence[Outcome], vectors: Matrix) -> dict[str, list[str]]
     return {outcomes[place].case.id: [outcomes[n].case.id for n in others] for place, others in pairs}
 
 
-def _with_map(survey: Survey, scope: Scope, run: Run, vectors: Matrix) -> Survey:
-    ids = [outcome.case.id for outcome in run.outcomes]
-    places = sorted(range(len(ids)), key=ids.__getitem__)[:MAPPED_PHRASES]
-    targets = [target for target, _ in Traffic.of(run).reached[:_MAPPED_OPERATIONS]]
-    centres = [scope.entries[target].profile.centre for target in targets]
-    points = topics.flattened(np.vstack([vectors[places], *centres])).round(4).tolist()
-    survey.phrases = [(ids[place], x, y) for place, (x, y) in zip(places, points, strict=False)]
-    survey.operations = [(target, x, y) for target, (x, y) in zip(targets, points[len(places) :], strict=True)]
+def _with_map(survey: Survey, run: Run, vectors: Matrix) -> Survey:
+    """An operation stands amid the phrases that reach it."""
+    places = sorted(range(len(vectors)), key=lambda place: run.outcomes[place].case.id)[:MAPPED_PHRASES]
+    points, reaching = topics.flattened(vectors[places]).round(4), defaultdict(list)
+    for outcome, (x, y) in zip((run.outcomes[place] for place in places), points.tolist(), strict=True):
+        survey.phrases.append((outcome.case.id, x, y))
+        if run.matched(outcome):
+            reaching[outcome.ranked[0]].append((x, y))
+    for target, _ in Traffic.of(run).reached[:_MAPPED_OPERATIONS]:
+        if reaching[target]:
+            survey.operations.append((target, *np.median(reaching[target], axis=0).tolist()))
     return survey
 
 

@@ -7,11 +7,11 @@ from retrieval.arabic import fold
 from retrieval.catalog.records import Target
 from retrieval.errors import RetrievalError
 from retrieval.search.passages import MAX_PROSE
-from retrieval.words import Message, message
 from retrieval.search.scope import Hit, Scope
 from retrieval.search.scoring import shown
 from retrieval.search.searcher import Searcher
 from retrieval.text import checked_phrase
+from retrieval.words import Message, message
 
 MAX_PHRASINGS = 30
 _COLUMNS = 8
@@ -83,5 +83,8 @@ def explain(searcher: Searcher, scope: Scope, phrase: str, target: Target) -> Ex
     wording, example = entry.item.wording, place - len(documents)
     # The passage itself has the search's own framing and spelling, which nobody wrote.
     written = "\n".join(filter(None, [wording.summary, wording.description[:MAX_PROSE]])) or entry.item.key
-    nearest, points = wording.examples[example] if example >= 0 else written, [(words[n], whole - without[n]) for n in tried]
+    nearest, points = (
+        wording.examples[example] if example >= 0 else written,
+        [(words[n], whole - without[n]) for n in tried],
+    )
     return Explanation(points, nearest, example >= 0, max(0, len(words) - MAX_WORDS))

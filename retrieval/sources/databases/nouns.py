@@ -71,7 +71,7 @@ def _arabic_noun(name: str) -> Noun:
 
 
 def _definite(name: str) -> str:
-    """A noun with its adjective takes the article twice («الوصفات الطبية»), and one of a thing once («طلبات الشراء»)."""
+    """With an adjective the article stands twice («الوصفات الطبية»), else once («طلبات الشراء»)."""
     *heads, last = name.split()
     if any(word.startswith("ال") for word in (*heads, last)) or len(heads) > 1:
         return name

@@ -16,8 +16,8 @@ from retrieval.services.warmup import warm_up
 from retrieval.ui.common import localise, place
 from retrieval.ui.common.feedback import show_error
 from retrieval.ui.common.localise import literal, plain, t
-from retrieval.ui.common.next_step import next_step
 from retrieval.ui.common.minimum_notice import minimum_notice
+from retrieval.ui.common.next_step import next_step
 from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
@@ -42,7 +42,9 @@ def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str], fir
     with st.sidebar:
         localise.show("brand")
         current = literal(place.get("workspace")) if place.get("workspace") else t("workspaces.main")
-        switching = st.button(current, icon=":material/unfold_more:", type="tertiary", key="workspace-switch", help=t("page.workspaces"))
+        switching = st.button(
+            current, icon=":material/unfold_more:", type="tertiary", key="workspace-switch", help=t("page.workspaces")
+        )
         _language_switch()
         for section, icons in sections.items():
             st.caption(t(f"section.{section}"))

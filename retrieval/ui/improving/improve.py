@@ -8,7 +8,7 @@ from retrieval.services.drafting.drafts import Drafts, Example, Rewording
 from retrieval.services.drafting.improving import Proposal
 from retrieval.services.drafting.plans import Plan
 from retrieval.services.evaluating import agent_directory
-from retrieval.services.suites import all_cases, is_current
+from retrieval.services.suites import all_cases, is_current, labelled_suites
 from retrieval.services.surveys import refresh_runs
 from retrieval.sources.expected import Directory
 from retrieval.tuning.comparison import compare
@@ -94,6 +94,7 @@ def _ending(agent: Agent, proposal: Proposal, key: str) -> None:
                 change = compare(*improving.effect_of(workspace, agent, plan))
     if change.pairs:
         show("comparison", change.proof if change.evidence == "locked" else change)
+        st.caption(t("tune.counts_suites", names=" · ".join(labelled_suites(workspace, agent))))
     else:
         st.info(t("improve.no_phrases"), icon=":material/info:")
 

@@ -17,7 +17,6 @@ from retrieval.ui.common.charts import (
     category_axis,
     draw,
     hit_label,
-    label,
     mark,
     start_side,
 )
@@ -36,7 +35,9 @@ def heatmap(columns: Sequence[Hit], rows: Sequence[Phrasing]) -> None:
     figure = go.Figure(go.Heatmap(z=shades, text=texts, texttemplate="%{text}", zmin=0, zmax=30, xgap=3, ygap=3))
     figure.update_traces(colorscale=[[0, "#e9f1f0"], [1, "#3dbdb0"]], showscale=False, hoverinfo="skip")
     figure.update_traces(textfont_color="#16282c")
-    figure.update_xaxes(category_axis(range(len(rows)), [str(n + 1) for n in range(len(rows))]), side="top", tickangle=0)
+    figure.update_xaxes(
+        category_axis(range(len(rows)), [str(n + 1) for n in range(len(rows))]), side="top", tickangle=0
+    )
     figure.update_xaxes(range=along_reading(-0.5, len(rows) - 0.5))
     figure.update_yaxes(category_axis(range(len(columns)), list(map(hit_label, columns)), 28))
     figure.update_yaxes(autorange="reversed", side=start_side())

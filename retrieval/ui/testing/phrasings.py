@@ -3,12 +3,11 @@
 import streamlit as st
 
 from retrieval.catalog.records import Agent, Wording
-from retrieval.search.scope import Scope
+from retrieval.search.scope import Hit, Scope
 from retrieval.services.evaluating import agent_directory, searchable_scope
 from retrieval.sources.expected import Directory
 from retrieval.text import lines_of
 from retrieval.tuning.phrasings import MAX_WORDS, Phrasing, compare_phrasings, explain, usable_lines
-from retrieval.search.scope import Hit
 from retrieval.ui.common import pickers, place
 from retrieval.ui.common.feedback import attempt, empty_state, working
 from retrieval.ui.common.localise import plain, show, t
@@ -23,7 +22,11 @@ def compare_tab(agent: Agent) -> None:
     first, second = st.columns([3, 2])
     st.session_state.setdefault("phrasings-text", place.get("ways"))
     text = first.text_area(
-        t("compare.phrases"), key="phrasings-text", height=124, placeholder=plain("compare.placeholder"), persist_state="session"
+        t("compare.phrases"),
+        key="phrasings-text",
+        height=124,
+        placeholder=plain("compare.placeholder"),
+        persist_state="session",
     )
     place.put(ways=text[:_IN_THE_URL].rpartition("\n")[0] if len(text) > _IN_THE_URL else text)
     with second:

@@ -51,7 +51,9 @@ def show_answer(answer: Answer) -> None:
     with chart:
         score_chart(ranking)
         st.caption(t("result.about_scores"))
-    key = f"keep-{answer.scope.agent.id}-{hash(ranking.phrase)}"  # Each phrase starts afresh, and stays open once opened.
+    key = (
+        f"keep-{answer.scope.agent.id}-{hash(ranking.phrase)}"  # Each phrase starts afresh, and stays open once opened.
+    )
     with st.expander(t("result.other_target"), icon=":material/add_comment:", key=key, on_change="rerun"):
         _other_target(answer, key)
 

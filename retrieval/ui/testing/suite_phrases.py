@@ -88,7 +88,9 @@ def _table(suite: Suite, directory: Directory) -> None:
     labels = {directory.key(target): item_option(directory, item) for target, item in directory.items.items()}
     labels[NONE] = plain("suites.nothing")
     st.caption(t("suites.table_help"))
-    rows = list(filter_box(rows, lambda own: f"{own['phrase']} {own['group']} {labels.get(own['expected'], '')}", suite.id, 20))
+    rows = list(
+        filter_box(rows, lambda own: f"{own['phrase']} {own['group']} {labels.get(own['expected'], '')}", suite.id, 20)
+    )
     table = grid(
         suite.id,
         lambda: rows,
@@ -99,7 +101,10 @@ def _table(suite: Suite, directory: Directory) -> None:
         column_config={
             "phrase": st.column_config.TextColumn(plain("column.phrase"), width="large"),
             "expected": st.column_config.SelectboxColumn(
-                plain("column.expected"), options=choices, format_func=lambda name: labels.get(str(name), str(name)), width="large"
+                plain("column.expected"),
+                options=choices,
+                format_func=lambda name: labels.get(str(name), str(name)),
+                width="large",
             ),
             "group": st.column_config.TextColumn(plain("column.group")),
             "locked": st.column_config.CheckboxColumn(plain("column.locked"), default=False),

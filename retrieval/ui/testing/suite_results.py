@@ -92,7 +92,12 @@ def _failures(run: Run) -> None:
     if not run.failures:
         st.caption(t("suites.no_failures"))
     language = place.language()
-    failures = filter_box(run.failures, lambda o: " ".join([o.case.phrase, *(run.name(own, language) for own in o.expected)]), "failures", 16)
+    failures = filter_box(
+        run.failures,
+        lambda o: " ".join([o.case.phrase, *(run.name(own, language) for own in o.expected)]),
+        "failures",
+        16,
+    )
     with st.container(key="list-failures"):
         for number, outcome in enumerate(page_of(failures, "failures", 8)):
             with row(f"failure-{number}"):

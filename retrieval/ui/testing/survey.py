@@ -21,7 +21,7 @@ from retrieval.ui.common.feedback import attempt, done
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, paged_table, pick_item, row
 
-_NAMED_ON_THE_MAP, _EXAMPLES_FROM_A_GAP = 14, 5
+_NAMED_ON_THE_MAP, _EXAMPLES_FROM_A_GAP = 10, 5
 
 
 def overview_tab(agent: Agent, suite: Suite, run: Run) -> None:
@@ -111,7 +111,7 @@ def _map(agent: Agent, suite: Suite, run: Run, survey: Survey, gaps: Sequence[Ga
         )
     names = [run.name(target, place.language()) for target, _, _ in survey.operations]
     places = [(x, y) for _, x, y in survey.operations]
-    marker = {"color": "#7d5fc4", "symbol": "star", "size": 15}
+    marker = {"color": "#7d5fc4", "symbol": "star-open", "size": 12, "line_width": 2}
     hovered = [label(name, 90) for name in names]
     figure.add_scatter(
         x=[x for x, _ in places],
@@ -120,14 +120,22 @@ def _map(agent: Agent, suite: Suite, run: Run, survey: Survey, gaps: Sequence[Ga
         marker=marker,
         name=plain("survey.operations"),
     )
-    figure.update_traces(mode="markers", hoverinfo="text", marker_line_width=0)
+    figure.update_traces(mode="markers", hoverinfo="text")
     for number in _uncrowded(places):
         x, y = places[number]
-        figure.add_annotation(x=x, y=y, text=f"<b>{label(names[number], 28)}</b>", showarrow=False, yshift=17)
+        figure.add_annotation(
+            x=x,
+            y=y,
+            text=label(names[number], 28),
+            showarrow=False,
+            yshift=19,
+            bgcolor="rgba(107, 75, 176, .88)",
+            font={"color": "#fff", "size": 13},
+        )
     figure.update_xaxes(visible=False, range=[-0.1, 1.1], fixedrange=True)
     figure.update_yaxes(visible=False, range=[-0.06, 1.12], fixedrange=True)
     figure.update_layout(
-        height=340,
+        height=300,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         dragmode="select",
         font={"family": "Plex, sans-serif", "size": 14},
@@ -150,6 +158,6 @@ def _uncrowded(places: Sequence[tuple[float, float]]) -> list[int]:
     """The busiest operations whose names do not print over each other."""
     named: list[int] = []
     for number, (x, y) in enumerate(places):
-        if all(abs(x - places[own][0]) > 0.26 or abs(y - places[own][1]) > 0.09 for own in named):
+        if all(abs(x - places[own][0]) > 0.26 or abs(y - places[own][1]) > 0.12 for own in named):
             named.append(number)
     return named[:_NAMED_ON_THE_MAP]

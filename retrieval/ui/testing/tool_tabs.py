@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from retrieval.catalog.records import Agent, Tool
+from retrieval.services.chips import tool_chips
 from retrieval.services.testing import is_outdated, why_no_test
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import local_time, show, t
 from retrieval.ui.common.tabs import url_tabs
 from retrieval.ui.testing.live_request import live_request
 from retrieval.ui.testing.phrase_box import ask, phrase_box
-from retrieval.services.chips import tool_chips
 from retrieval.ui.testing.results import nothing_searched, show_answer
 from retrieval.ui.tools.endpoints import endpoints_tab
 from retrieval.ui.tools.overview import overview_tab

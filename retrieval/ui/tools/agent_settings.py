@@ -6,17 +6,13 @@ from contextlib import suppress
 import streamlit as st
 
 from retrieval import settings
-from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring, Tool
+from retrieval.catalog.records import SCORINGS, Agent, ModelChoice, Scoring
 from retrieval.errors import RetrievalError
 from retrieval.search.remote_model import endpoint_choice
-from retrieval.services.agents import configure_agent, create_agent, duplicate_agent, known_minimum, local_choice
-from retrieval.services.deleting import delete_agent
-from retrieval.services.testing import is_outdated
+from retrieval.services.agents import configure_agent, known_minimum, local_choice
 from retrieval.ui.common import place
-from retrieval.ui.common.feedback import ask_name, attempt, confirm, done, empty_state
-from retrieval.ui.common.localise import local_time, plain, show, t
-from retrieval.ui.common.pickers import page_of, row
-from retrieval.ui.tools.importer import import_progress
+from retrieval.ui.common.feedback import attempt, done
+from retrieval.ui.common.localise import plain, t
 
 _KNOWN_MODELS = {settings.DEFAULT_MODEL: "default", settings.FAST_MODEL: "fast"}
 

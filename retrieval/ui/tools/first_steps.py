@@ -74,7 +74,9 @@ def _trim(bringing: _Bringing) -> None:
         name = st.text_input(t("importer.name"), offered, key=f"name-{key}", persist_state="session")
         agent = st.selectbox(t("start.agent"), agents, accept_new_options=True, key=f"agent-{key}")
         with st.popover(t("start.chips")):
-            chips = st.text_area(t("importer.chips"), placeholder=plain("importer.chips_hint"), key=f"chips-{key}", width=360)
+            chips = st.text_area(
+                t("importer.chips"), placeholder=plain("importer.chips_hint"), key=f"chips-{key}", width=360
+            )
         starting = st.button(t("start.import", count=kept), type="primary", disabled=not kept, key=f"import-{key}")
         st.button(t("common.cancel"), type="tertiary", on_click=st.session_state.pop, args=("bringing", None))
     if starting:
@@ -89,10 +91,14 @@ def _trim(bringing: _Bringing) -> None:
 
 def _operations(bringing: _Bringing) -> None:
     key, off = bringing.id, bringing.off
-    st.caption(t("start.trim_help") + (f" {t('start.warnings', count=len(own))}" if (own := bringing.spec.warnings) else ""))
+    st.caption(
+        t("start.trim_help") + (f" {t('start.warnings', count=len(own))}" if (own := bringing.spec.warnings) else "")
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         hint = plain("endpoints.filter")
-        words = st.text_input(hint, key=f"words-{key}", placeholder=hint, icon=":material/search:", label_visibility="collapsed")
+        words = st.text_input(
+            hint, key=f"words-{key}", placeholder=hint, icon=":material/search:", label_visibility="collapsed"
+        )
         items = items_matching(bringing.items, words)
         keys = {item.key for item in items}
         others = {item.key for item in bringing.items} - keys
@@ -108,7 +114,13 @@ def _operations(bringing: _Bringing) -> None:
             with row(f"trim-{hash(item.key)}"):
                 box = f"keep-{key}-{item.key}"
                 st.session_state[box] = item.key not in off
-                st.checkbox(t("endpoints.enabled"), key=box, on_change=off.symmetric_difference_update, args=({item.key},), label_visibility="collapsed")
+                st.checkbox(
+                    t("endpoints.enabled"),
+                    key=box,
+                    on_change=off.symmetric_difference_update,
+                    args=({item.key},),
+                    label_visibility="collapsed",
+                )
                 show("item_name", item)
 
 
