@@ -104,7 +104,8 @@ def _with_map(survey: Survey, run: Run, vectors: Matrix) -> Survey:
             reaching[outcome.ranked[0]].append((x, y))
     for target, _ in Traffic.of(run).reached[:_MAPPED_OPERATIONS]:
         if reaching[target]:
-            survey.operations.append((target, *np.median(reaching[target], axis=0).tolist()))
+            x, y = np.median(reaching[target], axis=0).tolist()
+            survey.operations.append((target, x, y))
     return survey
 
 

@@ -20,7 +20,7 @@ from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, row
 from retrieval.ui.common.progress import follow
 from retrieval.ui.testing.phrase_box import ask
-from retrieval.ui.tools.importer import _source
+from retrieval.ui.tools.importer import source_picker
 
 
 @dataclass
@@ -47,7 +47,7 @@ def first_steps() -> None:
 def _take_file() -> None:
     workspace = place.workspace()
     with st.container(border=True):
-        read = _source()
+        read = source_picker()
         if st.button(t("start.next"), type="primary"):
             with attempt():
                 with st.spinner(t("importer.reading")):

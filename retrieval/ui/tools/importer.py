@@ -15,11 +15,9 @@ from retrieval.services.importing import (
     spec_from_bytes,
     spec_from_mcp_server,
     spec_from_url,
-    suggested_name,
 )
 from retrieval.sources.openapi.limits import MAX_MEGABYTES
 from retrieval.sources.source import Spec
-from retrieval.text import lines_of
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done
 from retrieval.ui.common.localise import plain, show, t
@@ -27,7 +25,7 @@ from retrieval.ui.common.pickers import page_of, paged_table
 from retrieval.ui.common.progress import follow
 
 
-def _source() -> Callable[[], Spec]:
+def source_picker() -> Callable[[], Spec]:
     """Draws the ways to give a spec, and returns how to read the one that is open."""
     way = st.pills(
         t("importer.source"),
@@ -57,29 +55,6 @@ def _source() -> Callable[[], Spec]:
     return read_upload
 
 
-def import_dialog() -> None:
-    def body() -> None:
-        workspace, read = place.workspace(), _source()
-        first, second = st.columns(2)
-        name = first.text_input(t("importer.name"), placeholder=plain("importer.name_hint"))
-        agent = second.selectbox(
-            t("importer.agent"),
-            [agent.name for agent in workspace.agents.all()],
-            index=None,
-            placeholder=plain("importer.agent_hint"),
-        )
-        chips = st.text_area(t("importer.chips"), placeholder=plain("importer.chips_hint"), height=110)
-        if st.button(t("importer.start"), type="primary"):
-            with attempt():
-                with st.spinner(t("importer.reading")):
-                    spec = read()
-                job = Import(workspace, spec, name.strip() or suggested_name(spec), agent, lines_of(chips))
-                job.run_in_background()
-                place.go("test" if agent else "tool", tool=job.tool.name, agent=agent or place.get("agent"))
-
-    st.dialog(t("library.import"), width="medium")(body)()
-
-
 def reimport_dialog(tool: Tool) -> None:
     for held in ("incoming", "incoming-changes"):
         st.session_state.pop(held, None)
@@ -88,7 +63,7 @@ def reimport_dialog(tool: Tool) -> None:
         workspace = place.workspace()
         if (spec := st.session_state.get("incoming")) is None:
             st.caption(t("importer.reimport_help"))
-            read = _source()
+            read = source_picker()
             if st.button(t("importer.compare"), type="primary"):
                 with attempt(), st.spinner(t("importer.reading")):
                     st.session_state["incoming"] = read()
