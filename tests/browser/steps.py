@@ -1,6 +1,18 @@
 """What a user does in the dashboard."""
 
+import re
 from urllib.parse import urlencode
+
+from retrieval.words import LANGUAGES, sentences
+
+
+def label(key, language="en"):
+    """The longest fixed stretch of a sentence, to find it by."""
+    return max(re.split(r"\{\w+\}|\*\*", sentences()[key][LANGUAGES.index(language)]), key=len).strip()
+
+
+def arabic(key):
+    return label(key, "ar")
 
 
 def open_page(site, page, path="", **query):
@@ -54,6 +66,18 @@ def upload(page, path):
     page.get_by_test_id("stFileChipDeleteBtn").wait_for()
     page.wait_for_timeout(500)
     settle(page)
+
+
+def unfold(page, text):
+    within(page).locator("summary", has_text=text).last.click()
+    settle(page)
+
+
+def paste_spec(page, spec):
+    """The first step of bringing a tool."""
+    click(page, "Paste", "radio")
+    fill(page, "JSON, YAML", spec.decode())
+    click(page, "Next")
 
 
 def ask(page, phrase):

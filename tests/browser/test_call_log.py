@@ -1,9 +1,12 @@
 """From a raw call log to the report's first page, in Arabic."""
 
+import re
+
 from playwright.sync_api import expect
 
+from retrieval.services.phrases import suite_named
 from retrieval.services.sample import DATA
-from tests.browser.steps import click, fill, navigate, open_page, settle, upload
+from tests.browser.steps import arabic, choose, click, fill, label, navigate, open_page, settle, upload
 from tests.support import CANCEL, SEAT, wait_until
 
 
@@ -58,7 +61,7 @@ def test_a_log_is_brought_labelled_by_keyboard_and_reported(site, page, new_page
     click(page, "اعرض النتائج")
     sentence = page.locator(".sentence", has_text="إلى العملية الصحيحة").inner_text()
 
-    navigate(page, "المشاركة")
+    navigate(page, arabic("page.share"))
     fill(page, "اسم العميل", "طيران السحاب")
     with page.expect_download() as download:
         click(page, "التقرير بالعربية")
@@ -71,3 +74,37 @@ def test_a_log_is_brought_labelled_by_keyboard_and_reported(site, page, new_page
     expect(first).to_contain_text("أكثر العمليات خسارةً للمتصلين")
     expect(first.locator("h2").last).to_have_text("الخطوات التالية")
     assert "4111" not in report.inner_text("body")
+
+
+def test_a_gap_is_marked_none_and_a_region_of_the_map_is_labelled(site, page):
+    workspace = site.workspace
+    suite = suite_named(workspace, workspace.agents.named("airline"), "model-written call log")
+
+    def labelled(*keys):
+        cases = workspace.cases.of(suite)
+        return [own.phrase for own in cases if own.expected is not None and tuple(t.key for t in own.expected) == keys]
+
+    open_page(site, page, "suites", suite=suite.name)
+    click(page, "Run all phrases")
+    expect(gaps := page.locator("[class*=st-key-row-gap]")).not_to_have_count(0)
+    settle(page)
+    click(page, label("survey.decide"))
+    shown = page.get_by_role("dialog").locator("td").all_inner_texts()
+    click(page, label("survey.mark_none"))
+    expect(gaps.filter(has_text=label("survey.confirmed"))).to_have_count(1)
+    assert shown and set(shown) <= set(labelled())
+
+    settle(page)
+    (area := page.locator(".nsewdrag")).scroll_into_view_if_needed()
+    box = area.bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] - 5, steps=5)
+    page.mouse.up()
+    region = page.get_by_role("button", name=label("survey.label_region"))
+    count = int(re.search(r"\d+", region.inner_text())[0])
+    region.click()
+    choose(page, label("survey.should_reach"), SEAT)
+    click(page, label("survey.label_all"))
+    expect(region).to_have_count(0)
+    assert 0 < count == len(labelled(SEAT)) < workspace.cases.count(suite)

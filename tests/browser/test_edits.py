@@ -10,16 +10,19 @@ from retrieval.catalog.records import ModelChoice
 from retrieval.services.agents import configure_agent
 from retrieval.services.editing import add_examples, save_wording, set_state
 from tests.browser.steps import (
+    arabic,
     ask,
     choose,
     click,
     double_click,
     fill,
+    label,
     navigate,
     open_page,
     settle,
     switch_language,
     type_in_cell,
+    unfold,
     upload,
 )
 from tests.support import CANCEL, SEAT, item_of, loopback_server, wait_until
@@ -63,11 +66,12 @@ def test_typed_text_outlives_a_change_of_tab_page_and_language(site, page):
     click(page, "Not saved yet")
     expect(page.get_by_role("textbox", name="Summary")).to_have_value("Half a thought")
 
-    navigate(page, "Tune")
+    navigate(page, "Improve")
+    click(page, "Operations", "tab")
     click(page, "Not saved yet")
     page.get_by_role("textbox", name="Description").fill("And the rest")
-    click(page, "Export and bulk edit", "tab")
-    page.get_by_role("tab").first.click()
+    click(page, "In a spreadsheet", "tab")
+    click(page, "Operations", "tab")
     click(page, "Not saved yet")
     switch_language(page, "العربية")
     click(page, "حفظ")
@@ -78,7 +82,7 @@ def test_typed_text_outlives_a_change_of_tab_page_and_language(site, page):
     fill(page, "Ways to ask", "Change my seat")
     choose(page, "They should reach", SEAT)
     switch_language(page, "العربية")
-    expect(page.locator("h1")).not_to_contain_text("Compare")
+    expect(page.locator("h1")).to_have_text(arabic("page.playground"))
     expect(page.locator(".table tr").nth(1)).to_contain_text("✓ 1")
 
 
@@ -102,7 +106,7 @@ def test_the_phrase_table_outlives_a_run_which_can_be_deleted_and_erased_from(si
     open_page(site, page, "suites", agent="courier", tab="phrases")
     type_in_cell(page, 0, 0.2, "my passport is X1234567")
     click(page, "Run all phrases")
-    expect(page.locator(".figures")).to_be_visible()
+    expect(page.locator(".sentence")).to_be_visible()
     expect(page.get_by_text("changes that are not saved")).to_be_visible()
     click(page, "Phrases", "tab")
     click(page, "Save the table")
@@ -110,6 +114,9 @@ def test_the_phrase_table_outlives_a_run_which_can_be_deleted_and_erased_from(si
     assert (workspace.cases.of(suite)[0].phrase, workspace.cases.count(suite)) == ("my passport is X1234567", count)
 
     click(page, "Run all phrases")
+    wait_until(lambda: 2 in workspace.suites.run_times(suite))
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    unfold(page, label("suites.details"))
     expect(page.get_by_role("combobox", name="Run 2").or_(page.locator("input[value*='Run 2']"))).to_be_visible()
     settle(page)
     click(page, "Delete")
@@ -144,7 +151,7 @@ def test_a_stale_sheet_shows_its_conflict_and_saves_what_is_ticked(site, page, t
     page.get_by_text(f"{SEAT} · Summary").click()
     settle(page)
     page.get_by_role("tab").first.click()
-    click(page, "Export and bulk edit", "tab")
+    click(page, "In a spreadsheet", "tab")
     click(page, "Preview the effect")
     expect(page.get_by_text("Not saved yet. On")).not_to_have_count(0)
     click(page, "Save the ticked changes (1)")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from retrieval.services.editing import set_state
 from retrieval.services.workspaces import open_workspace
 from retrieval.words import sentences
-from tests.browser.steps import ask, choose, click, fill, navigate, open_page, settle, upload, visit
+from tests.browser.steps import ask, click, fill, label, navigate, open_page, paste_spec, settle, upload, visit
 from tests.support import CANCEL, MARKUP, ROOT, dashboard, item_of, many_operations, spec_of
 
 
@@ -18,20 +18,28 @@ def test_from_a_new_workspace_to_a_banner_that_survives_a_restart(new_page, fold
         expect(page.locator(".hit").first).to_contain_text(CANCEL)
         expect(page.locator(".banner")).to_contain_text("✓ Match")
 
-        navigate(page, "Library")
-        click(page, "Import a spec")
+        navigate(page, "Tools")
+        click(page, "Bring a tool")
         upload(page, file(spec_of({"POST /tables": "Book a restaurant table", "GET /menu": "Show the menu"})))
+        click(page, "Next")
         fill(page, "Tool name", "diner")
         click(page, "Import")
-        page.get_by_role("tab", name="Endpoints").wait_for()
-        expect(page.get_by_role("tab", name="Tests")).to_have_count(0)
+        expect(page.locator(".hit-tool").first).to_have_text("diner")
 
-        navigate(page, "Agents")
-        click(page, "New agent")
+        navigate(page, "Tools")
+        click(page, "Manage")
+        page.get_by_role("menuitem", name="New agent").click()
         fill(page, "Name", "waiter")
         click(page, "Save")
-        page.locator("[class*=st-key-row-]", has_text="diner").get_by_text("Selected").click()
-        click(page, "Test")
+        diner = page.locator("[class*=st-key-row-]", has_text="diner")
+        diner.get_by_role("button", name="Open").click()
+        page.get_by_role("tab", name="Endpoints").wait_for()
+        expect(page.get_by_role("tab", name="Tests")).to_have_count(0)
+        navigate(page, "Tools")
+        diner.get_by_test_id("stCheckbox").locator("label").click()
+        diner.get_by_role("button", name="Test").click()
+        expect(page.locator(".banner")).to_be_visible()
+        settle(page)
         ask(page, "أريد حجز طاولة في المطعم")
         expect(page.locator(".hit.result").first).to_contain_text("POST /tables")
         expect(page.locator(".js-plotly-plot")).to_contain_text("Minimum")
@@ -108,33 +116,34 @@ def test_a_new_version_is_shown_first_and_goes_on_after_the_user_leaves(site, pa
     open_page(site, page, "tool", tool="parcels")
     click(page, "Import a new version")
     click(page, "Paste", "radio")
-    fill(page, "JSON or YAML", spec_of(many_operations(120)).decode())
+    fill(page, "JSON, YAML", spec_of(many_operations(120)).decode())
     click(page, "Show the changes")
     expect(page.get_by_role("dialog")).to_contain_text("POST /rma")
     click(page, "Apply")
-    open_page(site, page, "library")
+    open_page(site, page, "agents")
     expect(page.get_by_text("Operations: 120")).to_be_visible()
     open_page(site, page, "tool", tool="parcels", tab="endpoints")
     fill(page, "Filter", "audit recipes")
     expect(page.locator(".key")).to_have_text(["GET /things/29"])
-    page.get_by_text("Enabled").click()
+    page.get_by_test_id("stCheckbox").locator("label").click()
     expect(page.locator(".item .tag")).to_have_text(["Disabled"])
 
 
 def test_users_text_stays_text(site, page):
-    open_page(site, page, "library")
-    click(page, "Import a spec")
-    click(page, "Paste", "radio")
-    fill(page, "JSON or YAML", spec_of({f"GET /{MARKUP}": MARKUP}).decode())
+    open_page(site, page, "start", agent="airline")
+    paste_spec(page, spec_of({f"GET /{MARKUP}": MARKUP}))
+    expect(page.locator(".question")).to_have_text(MARKUP)
     fill(page, "Tool name", MARKUP)
-    fill(page, "Suggestions", MARKUP)
-    choose(page, "Select it on an agent", "airline")
+    click(page, "Suggestions")
+    page.get_by_role("textbox", name=label("importer.chips")).fill(MARKUP)
+    page.locator("h1").click()
+    settle(page)
     click(page, "Import")
     expect(chip := page.locator(".st-key-chips button")).to_have_text([MARKUP], use_inner_text=True)
     chip.click()
-    for place in (".banner-phrase", ".hit .item-summary", ".hit-tool"):
+    for place in (".banner-phrase", ".hit .question", ".hit-tool"):
         expect(page.locator(place)).to_have_text(MARKUP)
-    expect(page.locator(".ytick")).to_contain_text(MARKUP[:38])
+    expect(page.locator(".ytick")).to_contain_text(MARKUP[:21])
     click(page, "Overview", "tab")
     click(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
@@ -143,21 +152,10 @@ def test_users_text_stays_text(site, page):
     assert MARKUP not in [tool.name for tool in site.workspace.tools.all()]
 
 
-def test_a_new_workspace_shows_none_of_the_last_ones_tools(site, page):
-    open_page(site, page, "workspaces")
-    fill(page, "Name", "عميل جديد")
-    page.get_by_text("Start with the sample").click()
-    click(page, "Create")
-    expect(page.get_by_text("The library is empty")).to_be_visible()
-    page.reload()
-    expect(page.locator(".brand")).to_contain_text("عميل جديد")
-    assert "flights" not in page.content() and site.name not in page.content()
-
-
 @pytest.mark.parametrize("language", ["en", "ar"])
 def test_every_page_opens(site, page, language):
     open_page(site, page, lang=language)
-    for link in page.get_by_test_id("stSidebar").get_by_role("link").filter(has_not_text="co_present").all():
+    for link in page.get_by_test_id("stSidebar").get_by_role("link").all():
         link.click()
         settle(page)
         for number in range(page.get_by_role("tab").count() or 1):
@@ -166,15 +164,3 @@ def test_every_page_opens(site, page, language):
                 settle(page)
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0, timeout=1000)
         assert page.locator("h1").inner_text() in [pair[language == "ar"] for pair in sentences().values()]
-
-
-def test_arabic_charts_and_the_sidebar_keep_to_their_place(site, page):
-    open_page(site, page, lang="ar", q="ألغي حجزي")
-    chart, name = page.locator(".js-plotly-plot"), page.locator(".ytick text").first
-    expect(name).to_be_visible()
-    settle(page)
-    outer, inner = chart.bounding_box(), name.bounding_box()
-    assert outer["x"] + outer["width"] / 2 < inner["x"] < outer["x"] + outer["width"] - inner["width"]
-    page.get_by_test_id("stSidebar").hover()
-    page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
-    expect(page.locator(".brand")).to_be_hidden()

@@ -9,14 +9,16 @@ from tests.test_mcp_import import in_pages, mcp_server
 
 
 def test_an_mcp_server_is_imported_tested_and_downloaded(site, page):
-    open_page(site, page, "library")
-    click(page, "Import a spec")
+    open_page(site, page, "start")
     page.get_by_text("MCP server", exact=True).click()
     settle(page)
     with mcp_server(in_pages) as (url, _):
         fill(page, "The address of the running server", url)
-        click(page, "Import")
-        page.get_by_role("tab", name="Endpoints").wait_for()
+        click(page, "Next")
+        click(page, "Import (5)")
+        expect(page.locator(".banner")).to_contain_text("Match")
+    settle(page)
+    click(page, "Overview", "tab")
     expect(page.get_by_text("Functions: 5")).to_be_visible()
     click(page, "Download")
     with page.expect_download() as download:

@@ -1,17 +1,21 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import choose, click, fill, navigate, open_page, settle, upload
-from tests.support import MARKUP, RETURNS, item_of
+from retrieval.services.phrases import suite_named
+from tests.browser.steps import ask, choose, click, fill, label, navigate, open_page, settle, unfold, upload
+from tests.support import MARKUP, RETURNS, SEAT, item_of
 
 
 def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
     open_page(site, page, "suites", agent="courier")
     click(page, "Run all phrases")
+    expect(page.locator(".sentence")).to_be_visible()
+    unfold(page, label("suites.details"))
     expect(page.locator(".figures")).to_contain_text("likely")
-    page.get_by_text("Came first, by operation").click()
-    expect(page.locator(".bar-row", has_text="POST /rma")).to_be_visible()
+    name = item_of(site.workspace, "parcels", "POST /rma").in_plain_words("en")
+    expect(page.locator(".bar-row", has_text=name)).to_be_visible()
 
-    navigate(page, "Tune")
+    navigate(page, "Improve")
+    click(page, "Operations", "tab")
     choose(page, "Operation", "POST /rma")
     fill(page, "Summary", "Return an item")
     fill(page, "Description", RETURNS)
@@ -21,48 +25,71 @@ def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
     assert not item_of(site.workspace, "parcels", "POST /rma").edited
     click(page, "Save")
 
-    navigate(page, "Suites")
+    navigate(page, "Callers")
     click(page, "Run all phrases")
     click(page, "Before and after", "tab")
-    expect(page.locator(".js-plotly-plot")).to_contain_text("Run 2")
+    expect(page.locator("input[value*='Run 2']")).to_be_visible()
+    settle(page)
     assert fixed and set(page.locator("tr", has_text="✓ Fixed").all_inner_texts()) == set(fixed)
-    click(page, "Minimum score", "tab")
+    open_page(site, page, "suites", agent="courier", tab="minimum")
     click(page, "Use ")
     assert site.workspace.agents.named("courier").own_min_score is not None
 
-    navigate(page, "Tune")
-    click(page, "Export and bulk edit", "tab")
+    navigate(page, label("page.share"))
+    click(page, label("tab.files"), "tab")
     with page.expect_download() as download:
         click(page, "The spec, with your wording")
     assert RETURNS in download.value.path().read_text(encoding="utf-8")
 
 
-def test_a_suite_is_built_from_a_file_and_a_saved_test(site, page, file):
-    open_page(site, page, "suites", agent="courier")
+def test_a_suite_is_built_from_a_file_and_saved_tests(site, page, file):
+    open_page(site, page, "suites", agent="courier", tab="phrases")
     click(page, "New suite")
     fill(page, "Name", "calls")
     click(page, "Save")
-    upload(page, file("العبارة;المتوقع\nأريد إرجاعه;createRna\n", "calls.csv"))
-    click(page, "Add to the suite")
-    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("createRma")
-    page.get_by_test_id("stFileChipDeleteBtn").click()
-    settle(page)
-    fill(page, "cells copied", "أريد إرجاعه\tcreateRma")
-    click(page, "Add to the suite")
+    click(page, "Add phrases")
+    upload(page, file("العبارة;المتوقع\nأين طلبي;none\nأريد إرجاعه;createRna\n", "calls.csv"))
+    page.locator(".st-key-add-log button").click()
+    expect(page.get_by_text("createRna")).to_contain_text("createRma")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    click(page, "Phrases", "tab")
+    click(page, "Add phrases")
+    fill(page, label("suites.paste"), "أريد إرجاعه\tcreateRma")
+    page.locator(".st-key-add-log button").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
-    open_page(site, page, agent="courier", suite="calls", q=MARKUP)
-    page.get_by_text("Keep this phrase").click()
+    open_page(site, page, agent="courier", suite="calls", q="take it back")
+    unfold(page, "Keep this phrase")
+    choose(page, "It should reach", "POST /rma")
+    click(page, "Save to the suite")
+    ask(page, MARKUP)
+    unfold(page, "Keep this phrase")
+    expect(page.get_by_role("combobox", name="It should reach")).to_have_value("")
+    expect(page.get_by_role("button", name="Save to the suite")).to_be_disabled()
     click(page, "should match nothing")
-    navigate(page, "Suites")
-    click(page, "Run all phrases (2)")
-    expect(page.locator(".figures")).to_contain_text("of 1")
+    navigate(page, "Callers")
+    click(page, "Run all phrases (4)")
+    unfold(page, label("suites.details"))
+    expect(page.locator(".figures")).to_contain_text("of 2")
+    suite = suite_named(site.workspace, site.workspace.agents.named("courier"), "calls")
+    saved = {case.phrase: [target.key for target in case.expected] for case in site.workspace.cases.of(suite)}
+    assert saved == {"أين طلبي": [], "أريد إرجاعه": ["POST /rma"], "take it back": ["POST /rma"], MARKUP: []}
 
 
-def test_phrasings_are_compared_as_text(site, page):
+def test_phrasings_are_compared_as_text_and_outlive_a_reload(site, page):
+    long = " ".join(["cancel my booking"] * 11)
     open_page(site, page, "compare")
-    fill(page, "Ways to ask", f"Change my seat\n{MARKUP}")
-    choose(page, "They should reach", "PUT /bookings/{reference}/seat")
-    click(page, "Compare")
+    fill(page, "Ways to ask", typed := f"Change my seat\n{MARKUP}\n؟؟؟\n{long}")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Ways to ask")).to_have_value(typed)
+    expect(page.get_by_test_id("stAlertContentWarning")).to_contain_text("Line 3")
+    settle(page)
+    choose(page, "They should reach", SEAT)
     expect(page.locator(".table tr").nth(1)).to_contain_text("✓ 1")
-    expect(page.locator(".st-key-heatmap .ytick text").nth(1)).to_contain_text(MARKUP[:25])
+    expect(page.locator(".table tr").nth(2)).to_contain_text(MARKUP)
+    expect(page.locator(".st-key-heatmap .xtick")).to_have_count(3)
     expect(page.locator(".st-key-words .xtick text")).to_contain_text(["Change", "my", "seat"])
+    seat = item_of(site.workspace, "flights", SEAT).wording
+    expect(page.locator(".passages")).to_have_text(f"{seat.summary} {seat.description}")
+    choose(page, "Phrase", "cancel my booking")
+    expect(page.get_by_text("first 30 words")).to_contain_text("3 ")

@@ -57,13 +57,21 @@ def unsaved_drafts(tools: Sequence[Tool]) -> None:
     named = {tool.id: tool.name for tool in tools}
     for target, draft in _drafts().items():
         if draft.unsaved and target.tool_id in named:
-            name = draft.seen.headline(place.language()) if draft.seen.facts.kind == "question" else target.key
-            st.button(
-                f":orange[● {t('editor.resume', name=name)}]",
-                key=f"resume-{draft.id}",
-                on_click=place.put,
-                kwargs={"tool": named[target.tool_id], "op": target.key},
-            )
+            resume_button(named[target.tool_id], draft.seen)
+
+
+def has_unsaved_draft(target: Target) -> bool:
+    return target in _drafts() and _drafts()[target].unsaved
+
+
+def resume_button(tool_name: str, item: Item) -> None:
+    name = item.headline(place.language()) if item.facts.kind == "question" else item.key
+    st.button(
+        f":orange[● {t('editor.resume', name=name)}]",
+        key=f"resume-{hash(item.target)}",
+        on_click=place.put,
+        kwargs={"tool": tool_name, "op": item.key},
+    )
 
 
 def editor(tool: Tool, item: Item) -> None:

@@ -1,16 +1,19 @@
 """The Questions tab of a database tool: reviewing drafts, and adding questions of one's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
-from retrieval.catalog.records import Item, State, Tool, Wording
+from retrieval.catalog.records import Item, State, Target, Tool, Wording
 from retrieval.services import databases
 from retrieval.services.editing import find_item
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import attempt, done, empty_state
 from retrieval.ui.common.localise import plain, show, t
 from retrieval.ui.common.pickers import page_of, row
+from retrieval.ui.improving.editor import has_unsaved_draft, resume_button
 from retrieval.ui.tools.endpoints import edit_button, filtered, notes_on, opened_editor
 
 _FILTERS: dict[str, Callable[[Item], bool]] = {
@@ -21,6 +24,11 @@ _FILTERS: dict[str, Callable[[Item], bool]] = {
     "questions.broken": lambda item: bool(databases.question_of(item).missing),
 }
 _REVIEWS: dict[State, str] = {"on": ":material/check:", "off": ":material/close:"}
+
+
+class _Statement(NamedTuple):
+    tables: tuple[str, ...]
+    sql: str
 
 
 def questions_tab(tool: Tool) -> None:
@@ -39,6 +47,9 @@ def questions_tab(tool: Tool) -> None:
     if not (everything := workspace.items.of(tool)):
         empty_state("questions.none")
         return
+    for item in everything:
+        if item.target in _unsaved() and not has_unsaved_draft(item.target):
+            resume_button(tool.name, item)
     items = filtered(tool, everything, _FILTERS)
     waiting = [item.target for item in databases.awaiting_review(items)]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -74,28 +85,60 @@ def questions_tab(tool: Tool) -> None:
                 edit_button(item)
 
 
-def _statement_boxes(tool: Tool, tables: Sequence[str] = (), sql: str = "") -> tuple[list[str], str]:
+def _statement_boxes(
+    tool: Tool, key: str, shown: _Statement | None = None, on_change: Callable[[], None] | None = None
+) -> _Statement:
     options = [table.full_name for table in databases.tables_of(place.workspace(), tool)]
-    chosen = [name for name in tables if name in options]
-    read = st.multiselect(t("questions.tables"), options, chosen, placeholder=plain("common.choose"))
-    return read, st.text_area(t("questions.sql"), sql, placeholder="SELECT … WHERE … = :name")
+    if shown:
+        for box, value in (("tables", [name for name in shown.tables if name in options]), ("sql", shown.sql)):
+            if st.session_state.get(f"{key}-{box}") != value:
+                st.session_state[f"{key}-{box}"] = value
+    tables = st.multiselect(
+        t("questions.tables"), options, key=f"{key}-tables", on_change=on_change, placeholder=plain("common.choose")
+    )
+    sql = st.text_area(
+        t("questions.sql"), key=f"{key}-sql", on_change=on_change, placeholder="SELECT … WHERE … = :name"
+    )
+    return _Statement(tuple(tables), sql)
 
 
 def _new_question(tool: Tool) -> None:
     with st.form("new-question", border=False):
         wording = Wording(st.text_input(t("questions.english")), st.text_input(t("questions.arabic")))
-        tables, sql = _statement_boxes(tool)
+        statement = _statement_boxes(tool, "new-question")
         if st.form_submit_button(t("common.save"), type="primary"):
             with attempt():
-                databases.add_question(place.workspace(), tool, wording, tables, sql)
+                databases.add_question(place.workspace(), tool, wording, *statement)
                 done("common.saved")
 
 
+def _unsaved() -> dict[Target, _Statement]:
+    """What was typed and not saved. It stays in the session while its boxes are off the screen."""
+    unsaved: dict[Target, _Statement] = st.session_state.setdefault("statements", {})
+    return unsaved
+
+
 def _own_statement(tool: Tool, item: Item) -> None:
-    with st.expander(t("questions.statement"), icon=":material/table:"), st.form(f"sql-{item.key}", border=False):
-        question = databases.question_of(item)
-        tables, sql = _statement_boxes(tool, question.tables, question.sql)
-        if st.form_submit_button(t("common.save")):
+    question, state, key = databases.question_of(item), st.session_state, f"statement-{hash(item.target)}"
+    stored, typed = _Statement(tuple(question.tables), question.sql), _unsaved().get(item.target)
+
+    def take() -> None:
+        _unsaved()[item.target] = _Statement(tuple(state[f"{key}-tables"]), state[f"{key}-sql"])
+        if _unsaved()[item.target] == stored:
+            del _unsaved()[item.target]
+
+    if typed:
+        state[f"{key}-open"] = True
+    with st.expander(t("questions.statement"), icon=":material/table:", key=f"{key}-open", on_change="rerun"):
+        statement = _statement_boxes(tool, key, typed or stored, take)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            saving = st.button(t("common.save"), key=f"save-{key}")
+            if typed:
+                discard = partial(_unsaved().pop, item.target, None)
+                st.button(t("common.discard"), key=f"discard-{key}", type="tertiary", on_click=discard)
+                st.caption(f":orange[● {t('common.unsaved')}]", width="content")
+        if saving:
             with attempt():
-                databases.set_statement(place.workspace(), item, tables, sql)
+                databases.set_statement(place.workspace(), item, *statement)
+                _unsaved().pop(item.target, None)
                 done("common.saved")
