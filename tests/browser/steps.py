@@ -46,15 +46,17 @@ def navigate(page, name):
     settle(page)
 
 
-def fill(page, label, text):
-    box = within(page).get_by_role("textbox", name=label).first
+def fill(page, name, text):
+    box = within(page).get_by_role("textbox", name=name).first
     box.fill(text)
     box.blur()
     settle(page)
 
 
-def choose(page, label, text):
-    box = within(page).get_by_role("combobox", name=label).first
+def choose(page, name, text):
+    box = within(page).get_by_role("combobox", name=name).first
+    box.evaluate("box => box.scrollIntoView({block: 'center'})")  # Scrolling later would close its list.
+    page.wait_for_timeout(100)
     box.click()
     box.fill(text)
     page.get_by_role("option", name=text).first.click()

@@ -12,17 +12,17 @@ from tests.support import CANCEL, SEAT, wait_until
 
 def test_a_log_is_brought_labelled_by_keyboard_and_reported(site, page, new_page, tmp_path):
     open_page(site, page, "suites", lang="ar", agent="ticket-office")
-    click(page, "أضف سجل مكالمات")
+    click(page, arabic("log.bring"))
     upload(page, DATA / "flights-log.csv")
     expect(page.get_by_role("dialog")).to_contain_text("أسطر المتصلين: 150")
     page.locator(".st-key-add-log button").click()
-    expect(page.locator(".sentence")).to_contain_text("يطابقون عملية")
+    expect(page.locator(".sentence")).to_contain_text(arabic("survey.match"))
     expect(page.locator(".js-plotly-plot .point").first).to_be_visible()
     expect(page.locator("[class*=st-key-row-gap]").first).to_be_visible()
 
     workspace = site.workspace
     suite = workspace.suites.of(workspace.agents.named("ticket-office").id)[0]
-    click(page, "ابدأ التصنيف")
+    click(page, arabic("label.start"))
     phrase = page.locator(".desk .phrase")
 
     def press(*keys):
@@ -58,7 +58,7 @@ def test_a_log_is_brought_labelled_by_keyboard_and_reported(site, page, new_page
     wait_until(lambda: not workspace.cases.count_to_label(suite))
     assert presses < 150
     settle(page)
-    click(page, "اعرض النتائج")
+    click(page, arabic("label.to_results"))
     sentence = page.locator(".sentence", has_text="إلى العملية الصحيحة").inner_text()
 
     navigate(page, arabic("page.share"))
@@ -71,7 +71,7 @@ def test_a_log_is_brought_labelled_by_keyboard_and_reported(site, page, new_page
     first = report.locator(".first-page")
     expect(first.locator("h1")).to_have_text("طيران السحاب")
     expect(first.locator(".sentence")).to_have_text(sentence)
-    expect(first).to_contain_text("أكثر العمليات خسارةً للمتصلين")
+    expect(first).to_contain_text(arabic("reach.worst"))
     expect(first.locator("h2").last).to_have_text("الخطوات التالية")
     assert "4111" not in report.inner_text("body")
 

@@ -41,17 +41,18 @@ def test_a_pasted_answer_is_cut_completed_reviewed_applied_and_undone(site, new_
     before, page = wordings(site, "diner"), new_page(height=768, permissions=["clipboard-read", "clipboard-write"])
     open_page(site, page, "tune", agent="waiter")
     click(page, label("improve.start"))
-    copy = page.locator(".st-key-prompt button")
+    copy = page.locator(".st-key-copy-prompt button")
     expect(copy).to_be_in_viewport(ratio=1)
     assert copy.evaluate("button => button.checkVisibility({opacityProperty: true, visibilityProperty: true})")
 
     def asked_for():
         copy.click()
+        settle(page)
         return [own["operation"] for own in operations_in(page.evaluate("navigator.clipboard.readText()"))]
 
     assert sorted(asked_for()) == sorted(DRAFTED)
     answer(rows("POST /tables") + 'GET /menu,"What dish')
-    expect(page.get_by_test_id("stToast")).to_contain_text(label("draft.taken_in_part"))
+    expect(page.get_by_text(label("draft.taken_in_part"))).to_be_visible()
     assert asked_for() == ["GET /menu"]
     answer(rows("GET /menu") + "```")
 

@@ -42,7 +42,7 @@ def test_rows_and_the_heatmap_read_on_narrow_screens(site, page):
     for _ in at_each_width():
         boxes = [name.bounding_box() for name in names.or_(page.locator(".st-key-heatmap .xtick text")).all()]
         assert not any(overlap(*pair) for pair in combinations(boxes, 2))
-        assert page.locator(".table").evaluate_all(BROKEN_WORDS) == []
+        assert page.locator(".table, h1").evaluate_all(BROKEN_WORDS) == []
 
 
 def test_arabic_charts_toasts_and_the_sidebar_keep_to_their_place(site, new_page):

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from retrieval.services.guests import Room
 from retrieval.services.workshops import open_workshop, remarks_of
-from tests.browser.steps import ask, choose, click, fill, navigate, open_page, settle
+from tests.browser.steps import arabic, ask, choose, click, fill, navigate, open_page, settle
 from tests.support import CANCEL, MARKUP, PASSWORD, RETURNS, SEAT
 
 MISS = "أريد إرجاع المنتج واستبداله"
@@ -10,7 +10,7 @@ MISS = "أريد إرجاع المنتج واستبداله"
 
 def say(guest, phrase, verdict):
     guest.get_by_role("textbox").fill(phrase)
-    guest.get_by_role("button", name="جرّب").click()
+    guest.get_by_role("button", name=arabic("guest.send")).click()
     expect(guest.locator(".said")).to_have_text(phrase)
     assert guest.evaluate("document.documentElement.scrollWidth") <= 390
     guest.get_by_role("button", name=verdict).click()
@@ -31,7 +31,7 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
     click(host, "حفظ")
     link = host.locator(".invitation .link").inner_text()
     with host.context.expect_page() as opened:
-        click(host, "اعرض اللوحة", "link")
+        click(host, arabic("workshop.project"), "link")
     board = opened.value
     expect(board.locator(".invitation img")).to_be_visible()
 
@@ -42,8 +42,8 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
     expect(host.locator(".remark b bdi")).to_have_text(["أريد إلغاء الطلب", MISS, MARKUP])
     expect(board.locator(".figure > b")).to_have_text(["0", "✓ 0", "× 0"])
     expect(board.locator(".remark")).to_have_count(0)
-    row_of(host, MARKUP).get_by_role("button", name="أخفِ").click()
-    click(host, "اعرض المنتظرة (2)")
+    row_of(host, MARKUP).get_by_role("button", name=arabic("workshop.make_hidden")).click()
+    click(host, arabic("workshop.show_all") + "2)")
     expect(board.locator(".remark b bdi")).to_have_text([MISS, "أريد إلغاء الطلب"])
     expect(board.locator(".figure > b")).to_have_text(["2", "✓ 1", "× 1"])
 
@@ -51,12 +51,12 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
     host.wait_for_timeout(2500)  # The dialog outlasts the list's refresh.
     choose(host, "يجب أن تصل إلى", "POST /rma")
     click(host, "حفظ")
-    click(host, "حسّنها")
+    click(host, arabic("suites.fix"))
     fill(host, "الملخص", "إرجاع منتج أو استبداله")
     fill(host, "الوصف", RETURNS)
     click(host, "حفظ")
     navigate(host, "الورشة")
-    click(host, "أعد تشغيل")
+    click(host, arabic("workshop.run_again"))
     expect(board.locator(".remark", has_text=MISS).locator(".reply > b")).to_have_text(["×", "✓"])
 
     click(host, "التقرير")
@@ -70,7 +70,7 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
 
     guests[0].goto(f"{locked_site.url}/library?workspace={locked_site.name}")
     expect(guests[0].locator("h1")).to_have_text("تسجيل الدخول")
-    click(host, "أغلق الورشة")
+    click(host, arabic("workshop.close"))
     guests[1].reload()
     expect(guests[1].locator("h1")).to_contain_text("مغلقة")
     host.get_by_role("button", name="تسجيل الخروج").click()
@@ -118,7 +118,7 @@ def test_the_board_shows_only_what_the_host_showed(site, new_page):
 
     guest.goto(host.locator(".invitation .link").inner_text())
     guest.get_by_role("textbox").fill(secret)
-    guest.get_by_role("button", name="جرّب").dblclick()
+    guest.get_by_role("button", name=arabic("guest.send")).dblclick()
     expect(board.locator(".notice")).to_contain_text("with the host")
     assert [len(remark.sayings) for remark in remarks_of(workspace, suite)] == [1]
     hide = row_of(host, secret).get_by_role("button", name="Hide")

@@ -21,7 +21,7 @@ from retrieval.ui.common.next_step import next_step
 from retrieval.words import LANGUAGE_NAMES
 
 _HERE = Path(__file__).parent
-_SCRIPTS = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("single_click.js", "history.js"))
+_SCRIPTS = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("single_click.js", "history.js", "copy.js"))
 
 
 def show(sections: Mapping[str, Mapping[str, str]], unlisted: Sequence[str], first: str) -> None:

@@ -29,7 +29,9 @@ def plain(key: str | Message, /, **values: Any) -> str:
 
 
 def show(macro: str, /, *arguments: Any, **options: Any) -> None:
-    st.html(views.part(macro, language(), *arguments, **options))
+    # Streamlit refuses an empty body, and a part may have nothing to say.
+    if html := views.part(macro, language(), *arguments, **options).strip():
+        st.html(html)
 
 
 def local_time(stored: str) -> str:

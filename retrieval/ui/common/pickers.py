@@ -40,7 +40,7 @@ def pick(
 @contextmanager
 def page_header(page: str) -> Iterator[None]:
     """The title, with whatever is drawn inside at the other end of its line."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="page-header"):
         with st.container(gap="xxsmall"):
             st.title(t(f"page.{page}"), anchor=False)
             st.caption(t(f"page.{page}_help"))

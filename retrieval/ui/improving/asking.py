@@ -13,6 +13,7 @@ from retrieval.services.drafting import flow, improving
 from retrieval.services.drafting.asking import Asker
 from retrieval.services.drafting.drafts import Drafts, Purpose
 from retrieval.ui.common import place
+from retrieval.ui.common.copying import copyable
 from retrieval.ui.common.feedback import attempt, done, working
 from retrieval.ui.common.localise import plain, t
 from retrieval.ui.common.pickers import paged_table
@@ -88,8 +89,8 @@ def _paste(agent: Agent, subject: Subject, drafts: Drafts) -> None:
     first, second = st.columns(2)
     with first:
         st.markdown(f"**1.** {t('draft.copy')}")
-        with st.container(key="prompt"), attempt():
-            st.code(Asker(workspace, agent).prompt(part, drafts), language=None, height=190, wrap_lines=True)
+        with attempt():
+            copyable(Asker(workspace, agent).prompt(part, drafts), "prompt", 190)
     with second:
         st.markdown(f"**2.** {t('draft.paste')}")
         text = st.text_area(

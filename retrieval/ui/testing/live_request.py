@@ -8,6 +8,7 @@ import streamlit as st
 
 from retrieval import settings
 from retrieval.ui.common import place
+from retrieval.ui.common.copying import copyable
 from retrieval.ui.common.localise import t
 
 
@@ -19,4 +20,4 @@ def live_request(phrase: str, agent: str, tool: str | None, *, opened: bool = Fa
     lines += ["-H 'Content-Type: application/json'", f"-d {shlex.quote(body)}"]
     with st.expander(t("api.request"), opened, icon=":material/code:"):
         st.caption(t("api.request_help"))
-        st.code(" \\\n  ".join(lines), language=None, wrap_lines=True)
+        copyable(" \\\n  ".join(lines), "request")
