@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from retrieval.arabic import is_arabic, standardise
 from retrieval.catalog.facts import Function, Operation
-from retrieval.gist import gist
 from retrieval.catalog.records import VERBS, Item
+from retrieval.gist import gist
 from retrieval.search.docstrings import without_reference_sections
 from retrieval.text import split_sentences, words_of
 
