@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from retrieval.catalog.records import Agent, Target, Tool
+from retrieval.gist import gist_identity
 from retrieval.services.editing import directory_of, locked_identities
 from retrieval.services.suites import stored_run
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.tables import Format
 from retrieval.sources.wordings import Sheet, read_wordings, write_wordings
-from retrieval.text import distinct, identity, visible
+from retrieval.text import distinct, visible
 
 
 def wording_sheet(workspace: Workspace, agent: Agent, tool: Tool, kind: Format = "xlsx", arabic: bool = False) -> bytes:
@@ -29,6 +30,6 @@ def _missed_phrases(workspace: Workspace, agent: Agent) -> dict[Target, tuple[st
     for suite in workspace.suites.of(agent.id):
         for number in list(workspace.suites.run_times(suite))[-1:]:
             for outcome in stored_run(workspace, suite, number).failures:
-                for target in outcome.expected if identity(outcome.case.phrase) not in locked else ():
+                for target in outcome.expected if gist_identity(outcome.case.phrase) not in locked else ():
                     missed[target].append(visible(outcome.case.phrase))
     return {target: distinct(phrases) for target, phrases in missed.items()}

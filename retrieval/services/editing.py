@@ -12,7 +12,7 @@ from retrieval.gist import gist_identity
 from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
 from retrieval.sources.phrases import read_cases
-from retrieval.text import MAX_DESCRIPTION, MAX_EXAMPLES, checked_phrase, clean, distinct, identity
+from retrieval.text import MAX_DESCRIPTION, MAX_EXAMPLES, checked_phrase, clean, distinct
 
 
 class ConflictError(RetrievalError):
@@ -32,7 +32,7 @@ def locked_identities(workspace: Workspace) -> set[str]:
 def fit_as_examples(workspace: Workspace, cases: Iterable[Case]) -> list[str]:
     """Their phrases, less the locked ones and those that mean nothing without their call."""
     locked = locked_identities(workspace)
-    return [case.phrase for case in cases if not case.before and identity(case.phrase) not in locked]
+    return [case.phrase for case in cases if not case.before and gist_identity(case.phrase) not in locked]
 
 
 def find_item(workspace: Workspace, tool: Tool, key: str) -> Item:

@@ -15,7 +15,7 @@ from retrieval.services.workspaces import Workspace
 from retrieval.sources.expected import Directory
 from retrieval.sources.languages import language_group
 from retrieval.sources.phrases import convert_rows
-from retrieval.text import checked_phrase, identity, visible
+from retrieval.text import checked_phrase, visible
 from retrieval.words import Message, message
 
 _NAMED_IN_A_WARNING = 5
@@ -88,8 +88,8 @@ def _arrivals(cases: Sequence[Case], workspace: Workspace, suite: Suite) -> list
         return fresh
     fifth = logged[4 - workspace.cases.count(suite) % 5 :: 5]
     items = (item for tool in (workspace.tools.all() if fifth else ()) for item in workspace.items.of(tool))
-    examples = {identity(example) for item in items for example in item.wording.examples}
-    locked = {case.id for case in fifth if identity(case.phrase) not in examples}
+    examples = {gist_identity(example) for item in items for example in item.wording.examples}
+    locked = {case.id for case in fifth if gist_identity(case.phrase) not in examples}
     return [replace(case, locked=case.id in locked) for case in fresh]
 
 

@@ -10,6 +10,7 @@ from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, Item, Target
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.llm.prompts import mix_of, prompt
 from retrieval.search.passages import own_sentences
 from retrieval.services.drafting.drafts import Drafts, Kind, Part
@@ -126,11 +127,11 @@ class Asker:
         return self.scope.entries[target].item
 
     def _is_free(self, phrase: str) -> bool:
-        return identity(phrase) not in self._locked
+        return gist_identity(phrase) not in self._locked
 
     def _unquoting(self, prose: str) -> str:
         """Prose that someone has pasted a locked phrase into is left out."""
-        words = f" {identity(prose)} "
+        words = f" {identity(prose)} | {gist_identity(prose)} "
         return "" if any(own.count(" ") > 2 and f" {own} " in words for own in self._locked) else prose
 
     @cached_property

@@ -11,6 +11,7 @@ from retrieval.catalog.jobs import Job, Subject
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, Item, Target
 from retrieval.errors import RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.llm.chat import is_set
 from retrieval.masking import count_details
 from retrieval.search.embedder import Progress
@@ -24,7 +25,6 @@ from retrieval.services.editing import locked_identities
 from retrieval.services.evaluating import evaluate, searchable_scope
 from retrieval.services.suites import all_cases
 from retrieval.services.workspaces import Workspace
-from retrieval.text import identity
 from retrieval.tuning import metrics
 from retrieval.tuning.comparison import Comparison, compare
 from retrieval.tuning.packing import pack, unpack
@@ -65,7 +65,7 @@ class _Improver:
         self._workspace, self._report = workspace, report
         self._scope, locked = searchable_scope(workspace, agent.name), locked_identities(workspace)
         self._all = all_cases(workspace, agent)
-        free = {identity(case.phrase): case for case in self._all if not (case.before or case.origin == "model")}
+        free = {gist_identity(case.phrase): case for case in self._all if not (case.before or case.origin == "model")}
         kept = [case for same, case in free.items() if same not in locked and not self._scope.is_example(case.phrase)]
         self._cases = sorted(kept, key=lambda case: case.id)[:_MAX_TRIED_ON]
 

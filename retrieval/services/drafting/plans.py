@@ -11,6 +11,7 @@ from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, Item, Target, Wording
 from retrieval.catalog.suites import Suite
 from retrieval.errors import NotFoundError, RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.search.scope import Scope
 from retrieval.search.searcher import Searcher
 from retrieval.services.agents import configure_agent
@@ -18,7 +19,7 @@ from retrieval.services.drafting.drafts import Drafts, Example, Rewording
 from retrieval.services.editing import locked_identities, save_wording, set_state
 from retrieval.services.phrases import add_cases, suite_named
 from retrieval.services.workspaces import Workspace
-from retrieval.text import MAX_EXAMPLES, identity
+from retrieval.text import MAX_EXAMPLES
 
 STARTER_SUITE = "model-written starter"
 _PLAIN_LEAD, _PLAIN_SCORE = 25, 65
@@ -88,7 +89,7 @@ def apply(workspace: Workspace, agent: Agent, plan: Plan) -> Plan:
     done = Plan()
     with workspace.database.write():
         locked = locked_identities(workspace)
-        plan = plan.without({own for own in plan.examples if identity(own.phrase) in locked})
+        plan = plan.without({own for own in plan.examples if gist_identity(own.phrase) in locked})
         for item in _still_there(workspace, plan.targets):
             old, saved = item.wording, save_wording(workspace, item, plan.wording_for(item))
             new = {*saved.wording.examples} - {*old.examples}

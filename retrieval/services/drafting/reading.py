@@ -6,6 +6,7 @@ from functools import cached_property
 
 from retrieval.catalog.records import Agent, Item, Target
 from retrieval.errors import RetrievalError
+from retrieval.gist import gist_identity
 from retrieval.llm.prompts import mix_of
 from retrieval.llm.replies import read_reply
 from retrieval.masking import masked
@@ -86,7 +87,7 @@ class Reader:
             raise RetrievalError("drop.bad_length")
         if item.facts.kind == "question" or any(own.target == item.target for own in self._drafts.rewordings):
             raise RetrievalError("drop.repeat")
-        prose = f" {identity(summary)} {identity(description)} "
+        prose = f" {identity(summary)} {identity(description)} | {gist_identity(description)} "
         if any(own.count(" ") > 3 and f" {own} " in prose for own in self._tested):
             raise RetrievalError("drop.in_a_suite")
         shown = item.wording.summary, item.wording.description
@@ -107,10 +108,10 @@ class Reader:
     def _new_phrase(self, written: str, items: list[Item]) -> str:
         if len(written) > _MAX_PHRASE:
             raise RetrievalError("drop.bad_length")
-        same = identity(phrase := checked_phrase(masked(visible(written))))
+        same = gist_identity(phrase := checked_phrase(masked(visible(written))))
         if any(same in _own_names(item) for item in items):
             raise RetrievalError("drop.own_name")
-        if same in self._tested or identity(written) in self._tested:
+        if same in self._tested or gist_identity(written) in self._tested:
             raise RetrievalError("drop.in_a_suite")
         if same in self._known:
             raise RetrievalError("drop.repeat")
@@ -119,13 +120,13 @@ class Reader:
 
     @cached_property
     def _tested(self) -> set[str]:
-        return {identity(case.phrase) for case in self._workspace.cases.everywhere()}
+        return {gist_identity(case.phrase) for case in self._workspace.cases.everywhere()}
 
     @cached_property
     def _known(self) -> set[str]:
         held = [example for item in self._directory.items.values() for example in item.wording.examples]
         drafted = [*(own.phrase for own in self._drafts.examples), *(phrase for phrase, _ in self._drafts.phrases)]
-        return set(map(identity, [*held, *drafted]))
+        return set(map(gist_identity, [*held, *drafted]))
 
     @cached_property
     def _counts(self) -> Counter[Target]:
