@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -9,40 +10,53 @@ import click
 
 from benchmarks.bench import Bench, data_option, keep_option, open_bench
 from benchmarks.common import print_table
-from retrieval.search.scoring import WEIGHTS, Weights, strengths
+from retrieval.search.scorer import Tuned
+from retrieval.search.scoring import WEIGHTS, Panel, Queries, Scale, Weights, strengths
 
 TRIED = {
+    "background": (0.7, 0.8, 0.9, 1.0),
     "nearest": (0.0, 0.25, 0.5),
-    "spelling": (0.0, 0.15, 0.3, 0.45),
-    "handicap": (0.0, 0.1, 0.15, 0.2, 0.3),
-    "foreign_example": (0.0, 0.33, 0.67, 1.0),
+    "spelling": (0.0, 0.3, 0.6),
+    "handicap": (0.0, 0.1, 0.15, 0.2),
+    "foreign_example": (0.0, 0.5, 1.0),
 }
+_OTHER_LANGUAGE = {"banking-en": "banking-ar", "banking-ar": "banking-en"}
 Trial = Callable[[Weights], float]
 
 
 def trials(bench: Bench, name: str) -> Iterator[Trial]:
-    """A set's top-1 with no examples, with examples on every second operation, and with all."""
-    agent, files = bench.agent(name), bench.sets[name]
-    cases = [case for case in bench.cases(agent, files["cases"]) if case.expected]
-
-    def trial() -> Trial:
-        scope = bench.workspace.searcher.scope(agent)
-        panel, targets = scope.snapshots[0].panel, list(scope.entries)
-        batches = list(scope.scorer.queries([case.phrase for case in cases], keep=True))
-
-        def top1(weights: Weights) -> float:
-            tables = (strengths(batch, panel, scope.scorer.scale, weights) for batch in batches)
-            firsts = [targets[first] for table in tables for first in table.argmax(axis=1)]
-            return 100 * fmean(first in (case.expected or ()) for first, case in zip(firsts, cases, strict=True))
-
-        return top1
-
-    yield trial()
+    """With no examples, with all, and with them on every second operation: in the other language too, if it has any."""
+    files = bench.sets[name]
+    yield _trial(bench, agent := bench.agent(name), files["cases"])
     if files["examples"]:
-        bench.teach_half(agent, cases, examples := bench.cases(agent, files["examples"]))
-        yield trial()
-        bench.teach(examples)
-        yield trial()
+        bench.teach(bench.cases(agent, files["examples"]))
+        yield _trial(bench, agent, files["cases"])
+        for source in filter(None, (name, _OTHER_LANGUAGE.get(name))):
+            agent = bench.agent(name)
+            bench.teach_half(
+                agent, bench.cases(agent, files["cases"]), bench.cases(agent, bench.sets[source]["examples"])
+            )
+            yield _trial(bench, agent, files["cases"])
+
+
+def _trial(bench: Bench, agent: str, file: str) -> Trial:
+    scope, cases = bench.workspace.searcher.scope(agent), [case for case in bench.cases(agent, file) if case.expected]
+    targets = list(scope.entries)
+
+    @cache
+    def prepared(background: float) -> tuple[list[Queries], Panel, Scale]:
+        scorer = Tuned(scope.scorer.embedder)
+        scorer.scale = Scale.measured(*scorer.background(), background)
+        panel = Panel.of(scorer.profiles([entry.passages for entry in scope.entries.values()]))
+        return list(scorer.queries([case.phrase for case in cases], keep=True)), panel, scorer.scale
+
+    @cache
+    def top1(weights: Weights) -> float:
+        batches, panel, scale = prepared(weights.background)
+        firsts = [targets[n] for batch in batches for n in strengths(batch, panel, scale, weights).argmax(axis=1)]
+        return 100 * fmean(first in (case.expected or ()) for first, case in zip(firsts, cases, strict=True))
+
+    return top1
 
 
 def choice(weight: str, by_set: dict[str, list[Trial]]) -> list[object]:

@@ -20,6 +20,8 @@ from tests.support import hard_phrases, import_tool, item_of, many_operations, s
         ("Call me on +966 50 123 4567 or write to a.b@example.com today", "Call me on or write to today"),
         ("[id], where is my parcel [number]", "where is my parcel"),
         ("الطلب رقم ٨٨٢١٤٠٩٣ وصل مكسور", "الطلب وصل مكسور"),
+        ("وين الشحنة رقم 88214093", "وين الشحنة"),
+        ("Cancel 88214093", "Cancel"),
         ("ألغي الطلب88214093", "ألغي الطلب"),
     ],
 )

@@ -7,7 +7,7 @@ from retrieval.services.sample import add_sample
 from retrieval.services.workspaces import open_workspace
 from retrieval.text import identity
 from retrieval.words import sentences
-from tests.support import CANCEL, SEAT
+from tests.support import CANCEL, SEAT, hard_phrases, item_of
 
 CHIP_TARGETS = ["GET /flights/next", CANCEL, "GET /baggage/allowance", SEAT]
 CHIPS = [(phrase, key) for n, key in enumerate(CHIP_TARGETS, 1) for phrase in sentences()[f"chip.{n}"]]
@@ -44,6 +44,23 @@ def test_each_chip_of_the_mcp_tool_reaches_its_function(home):
     chips = open_workspace(folder=home).tools.named("front-desk").chips
     reached = [Retriever("hotel", folder=home).search(chip).results[0].name for chip in chips]
     assert reached == ["request_housekeeping", "report_fault", "extend_checkout", "order_room_service"]
+
+
+@pytest.mark.parametrize(("phrase", "name"), [*hard_phrases("two-intents"), *hard_phrases("arabizi")])
+def test_each_of_two_requests_is_offered_and_so_is_one_in_arabizi(home, phrase, name):
+    assert name in offered(home, phrase)
+
+
+@pytest.mark.parametrize(("phrase", "name"), hard_phrases("negation"))
+def test_the_action_asked_for_is_offered_before_the_refused_one(home, phrase, name):
+    refused = "reportDamage" if "damaged" in phrase else "cancelOrder"
+    assert next(own for own in offered(home, phrase) if own in (name, refused)) == name
+
+
+def offered(home, phrase):
+    workspace = open_workspace(folder=home)
+    rows = Retriever("courier", folder=home).search(phrase).results
+    return [item_of(workspace, "parcels", row.key).facts.name for row in rows]
 
 
 def test_no_chip_stands_in_a_description(home):

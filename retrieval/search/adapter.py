@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 FOLDER = Path(__file__).with_name("adapters")
+STRENGTH = 0.6  # Of the layers' changes. In full they fit the corpus better, and real callers worse.
 
 
 def adapter_for(model_name: str) -> Path | None:
@@ -17,7 +18,7 @@ def adapter_for(model_name: str) -> Path | None:
 def apply_adapter(model: "SentenceTransformer", file: Path) -> None:
     """Merges the adapter into the model's weights, in place. Sums are made in float32, whatever the model's format.
 
-    The file holds `<layer>.down` and `<layer>.up`, whose product is added to that linear layer, and `tokens.ids`,
+    The file holds `<layer>.down` and `<layer>.up`, whose product changes that linear layer, and `tokens.ids`,
     `tokens.steps` (int8) and `tokens.scales`, whose product is added to those tokens' vectors.
     """
     import torch
@@ -31,4 +32,4 @@ def apply_adapter(model: "SentenceTransformer", file: Path) -> None:
         table[ids] = (table[ids].float() + tensors["tokens.steps"] * tensors["tokens.scales"]).to(table.dtype)
         for layer in (name.removesuffix(".up") for name in tensors if name.endswith(".up")):
             weight = encoder.get_parameter(f"{layer}.weight")
-            weight.copy_(weight.float() + tensors[f"{layer}.up"].float() @ tensors[f"{layer}.down"].float())
+            weight.copy_(weight.float() + STRENGTH * tensors[f"{layer}.up"].float() @ tensors[f"{layer}.down"].float())

@@ -19,17 +19,18 @@ Matrix = NDArray[np.floating]
 TUNED_MINIMUM = 40
 # Where related phrases begin, in standard deviations of the similarity between unrelated sentences.
 # Across languages a right match is fainter, while a chance one is not.
-_TUNED_DEVIATIONS, _FOREIGN_DEVIATIONS, _PLAIN_DEVIATIONS = 3.6, 3.0, 2.1
+_TUNED_DEVIATIONS, _FOREIGN_DEVIATIONS, _PLAIN_DEVIATIONS = 3.2, 2.5, 2.1
 _EXAMPLE_SHARPNESS = 12  # So high a power counts only for a phrase that is very nearly an example.
 
 
 class Weights(NamedTuple):
     """`python -m benchmarks.weights` chooses them."""
 
+    background: float = 0.8  # How much of the background is subtracted.
     nearest: float = 0.25  # The nearest passage's share of the similarity. The item's centre has the rest.
     spelling: float = 0.3  # How much of the gap to 1 shared letters can close.
     handicap: float = 0.15  # What very many examples take off.
-    foreign_example: float = 0.33  # What an example in the other language counts for in the handicap.
+    foreign_example: float = 0.5  # What an example in the other language counts for in the handicap.
 
 
 WEIGHTS = Weights()
@@ -75,9 +76,9 @@ class Scale:
     foreign_exponent: float = 1.0  # For an item that has no text in the phrase's language.
 
     @classmethod
-    def measured(cls, queries: Matrix, documents: Matrix) -> "Scale":
+    def measured(cls, queries: Matrix, documents: Matrix, share: float = WEIGHTS.background) -> "Scale":
         """From the background sentences, embedded in both roles."""
-        query_mean, document_mean = queries.mean(axis=0), documents.mean(axis=0)
+        query_mean, document_mean = share * queries.mean(axis=0), share * documents.mean(axis=0)
         centred = queries - query_mean, documents - document_mean
         thresholds = (_related_from(*centred, deviations) for deviations in (_TUNED_DEVIATIONS, _FOREIGN_DEVIATIONS))
         return cls(query_mean, document_mean, *map(_exponent, thresholds))

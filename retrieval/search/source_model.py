@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from retrieval import settings
-from retrieval.search.adapter import apply_adapter
+from retrieval.search.adapter import STRENGTH, apply_adapter
 from retrieval.search.scoring import Matrix
 
 MAX_TOKENS = 512
@@ -75,7 +75,7 @@ class SourceModel:
     @cached_property
     def weights(self) -> str:
         """The name, the revision and the adapter. Like the prompts, it is known once the model is pinned or on disk."""
-        adapter = f"+{hashlib.sha256(self.adapter.read_bytes()).hexdigest()}" if self.adapter else ""
+        adapter = f"+{hashlib.sha256(self.adapter.read_bytes()).hexdigest()}*{STRENGTH}" if self.adapter else ""
         if not self._is_folder:
             return f"{self.name}@{self.revision or self._folder.name}{adapter}"
         files = sorted(file for file in self._folder.rglob("*") if file.is_file())
