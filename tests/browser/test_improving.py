@@ -12,7 +12,7 @@ from tests.support import import_tool, spec_of, wait_until
 from tests.test_drafting import writer
 
 DRAFTED = {
-    "POST /tables": ["Can you seat four of us tonight", "أبغى أحجز طاولة لشخصين"],
+    "POST /tables": [f"Can you seat {count} of us tonight" for count in ("two", "three", "four", "five", "six", "ten")],
     "GET /menu": ["What dishes do you have", "وش عندكم أكل"],
 }
 SUMMARIES = {"POST /tables": "Book a restaurant table", "GET /menu": "Show the dishes on the menu"}
@@ -59,7 +59,7 @@ def test_a_pasted_answer_is_cut_completed_reviewed_applied_and_undone(site, new_
     expect(apply := page.get_by_role("button", name=label("improve.apply"))).to_be_in_viewport()
     unfold(page, SUMMARIES["GET /menu"])
     page.get_by_text(DRAFTED["GET /menu"][1]).click()
-    expect(page.get_by_text("Examples: 3")).to_be_visible()
+    expect(page.get_by_text("Examples: 7")).to_be_visible()
     assert wordings(site, "diner") == before
     apply.dblclick()
     expect(page.get_by_text(label("improve.applied"))).to_be_visible()

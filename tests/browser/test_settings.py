@@ -46,7 +46,7 @@ def test_a_long_preview_is_paged(site, page):
     choose(page, "Operation", "POST /rma")
     fill(page, "Summary", "Adopt a kitten")
     click(page, "Preview the effect")
-    rows = page.locator("tr:visible", has_text="POST /rma")
+    rows = page.locator("tr:visible", has_text="Adopt a kitten")
     expect(page.locator("tbody tr:visible")).to_have_count(10)
     first = rows.first.inner_text()
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()

@@ -118,6 +118,7 @@ def test_a_new_version_is_shown_first_and_goes_on_after_the_user_leaves(site, pa
     click(page, "Paste", "radio")
     fill(page, "JSON, YAML", spec_of(many_operations(120)).decode())
     click(page, "Show the changes")
+    fill(page, "Filter", "removed rma")
     expect(page.get_by_role("dialog")).to_contain_text("POST /rma")
     click(page, "Apply")
     open_page(site, page, "agents")

@@ -20,7 +20,7 @@ def test_the_guides_walk_from_a_miss_to_a_proven_fix(site, page):
     fill(page, "Summary", "Return an item")
     fill(page, "Description", RETURNS)
     click(page, "Preview the effect")
-    expect(page.locator("tr", has_text="✓ Fixed").first).to_contain_text("POST /rma")
+    expect(page.locator("tr", has_text="✓ Fixed").first).to_contain_text("Return an item")
     fixed = page.locator("tr:visible", has_text="✓ Fixed").all_inner_texts()
     assert not item_of(site.workspace, "parcels", "POST /rma").edited
     click(page, "Save")
@@ -87,7 +87,7 @@ def test_phrasings_are_compared_as_text_and_outlive_a_reload(site, page):
     choose(page, "They should reach", SEAT)
     expect(page.locator(".table tr").nth(1)).to_contain_text("✓ 1")
     expect(page.locator(".table tr").nth(2)).to_contain_text(MARKUP)
-    expect(page.locator(".st-key-heatmap .xtick")).to_have_count(3)
+    expect(page.locator(".st-key-heatmap .xtick text")).to_contain_text(["1", "2", "3"])
     expect(page.locator(".st-key-words .xtick text")).to_contain_text(["Change", "my", "seat"])
     seat = item_of(site.workspace, "flights", SEAT).wording
     expect(page.locator(".passages")).to_have_text(f"{seat.summary} {seat.description}")

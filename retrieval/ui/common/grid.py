@@ -48,7 +48,7 @@ def grid(key: str, stored: Callable[[], Rows], blank: Mapping[str, Any], shown: 
     if not held.unsaved and not touched and (rows := stored()) != held.seen:
         held.seen = rows
         held.refill(rows)
-    elif held.widget not in state or not held.widget.endswith(place.language()):
+    elif not held.widget.endswith(place.language()) or held.widget not in state:
         held.refill(held.edited)
     held.widget = f"grid-{key}-{held.fillings}-{place.language()}"
     frame = pd.DataFrame(held.start, columns=list(blank)).astype({name: type(own) for name, own in blank.items()})

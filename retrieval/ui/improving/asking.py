@@ -83,7 +83,8 @@ def under_way(agent: Agent, purpose: Purpose, subject: Subject) -> Drafts | None
 
 def _paste(agent: Agent, subject: Subject, drafts: Drafts) -> None:
     workspace, part = place.workspace(), drafts.todo[0]
-    number, key = max(1, drafts.parts - len(drafts.todo) + 1), f"{subject.lease}-{hash(repr(part))}"
+    number = max(1, drafts.parts - len(drafts.todo) + 1)
+    key = f"{subject.lease}-{hash(repr(part))}-{drafts.count}"  # An answer that was taken leaves the box.
     left = len(part.targets) + len(part.case_ids)
     st.progress((number - 1) / max(drafts.parts, 1), t("draft.part", number=number, total=drafts.parts, count=left))
     first, second = st.columns(2)

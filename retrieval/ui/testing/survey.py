@@ -73,6 +73,7 @@ def _decide(agent: Agent, cases: Sequence[Case]) -> None:
                 add_examples(workspace, [(target, example) for example in examples] if taught and target else [])
                 count = labelling.label_all(workspace, ids, (target,) if target and not dismissed else ())
             st.session_state["map-round"] = st.session_state.get("map-round", 0) + 1
+            place.put(tab="overview")  # With its first labels, a suite would open on Results.
             done("survey.labelled", count=count)
 
 
