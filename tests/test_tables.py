@@ -8,7 +8,8 @@ import pytest
 
 from retrieval.errors import RetrievalError
 from retrieval.services.evaluating import agent_directory
-from retrieval.sources.phrases import read_cases, read_pasted_cases, write_cases
+from retrieval.sources.logs.reader import read_log
+from retrieval.sources.phrases import read_cases, write_cases
 from retrieval.sources.tables import write_table
 from tests.support import CANCEL, MARKUP, SEAT
 
@@ -81,7 +82,8 @@ def test_question_marks_and_fences_within_a_phrase_are_its_own(directory, phrase
 
 def test_pasted_cells_need_no_header(directory):
     pasted = CLEAN.partition("\n")[2].replace(",", "\t")
-    assert read_pasted_cases(pasted, directory) == read_cases(CLEAN.encode(), directory)
+    read, clean = read_log(pasted.encode(), directory).cases, read_cases(CLEAN.encode(), directory)
+    assert [(case.phrase, case.expected) for case in read] == [(case.phrase, case.expected) for case in clean]
 
 
 @pytest.mark.parametrize(
