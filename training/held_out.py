@@ -1,15 +1,24 @@
-"""Accuracy on whole domains that the student never sees."""
+"""Accuracy on whole domains that the student never sees: `python -m training.held_out [ADAPTER]...`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 
+import click
+import torch
+from sentence_transformers import SentenceTransformer
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from retrieval import settings
 from retrieval.arabic import respell
-from training.corpus import VARIETIES, Row
+from retrieval.search.adapter import adapter_for, apply_adapter
+from training.corpus import VARIETIES, Row, phrase_rows
 from training.lessons import passages
+
+HELD_OUT = ("gym-and-salon", "insurance", "municipality")
 
 
 def top1_by_variety(embed: Callable[[Sequence[str]], Tensor], rows: Sequence[Row]) -> dict[str, float]:
@@ -25,3 +34,21 @@ def top1_by_variety(embed: Callable[[Sequence[str]], Tensor], rows: Sequence[Row
         for group in ["English"] if tag == "en" else ["all Arabic", VARIETIES[tag]]:
             right[group].append(summaries[first] == summary)
     return {group: round(100 * fmean(answers), 1) for group, answers in right.items()}
+
+
+@click.command()
+@click.argument("adapters", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--model", default="default", help="`default` or `fast`.")
+def main(adapters: tuple[Path, ...], model: str) -> None:
+    """Top-1 % with these adapters. With none, for the bare model and the adapter that ships."""
+    name, rows = settings.model_name(model), [row for row in phrase_rows() if row.domain in HELD_OUT]
+    for file in adapters or dict.fromkeys((None, adapter_for(name))):
+        encoder = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": torch.float32})
+        if file:
+            apply_adapter(encoder, file)
+        embed = partial(encoder.encode, convert_to_tensor=True, normalize_embeddings=True)
+        print(file.name if file else "The bare model", top1_by_variety(embed, rows), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -11,27 +11,36 @@ import torch
 from retrieval import settings
 from retrieval.arabic import respell
 from retrieval.search import adapter
-from training.corpus import phrase_rows, word_rows
+from training.corpus import Row, phrase_rows, word_rows
 from training.course import teach
-from training.held_out import top1_by_variety
+from training.held_out import HELD_OUT
 from training.lessons import lessons_of, passages
 from training.loss import Teacher
 from training.student import Student
 
-HELD_OUT = ("gym-and-salon", "insurance", "municipality")
 _REPORTS = 16
+
+
+def _part(rows: list[Row], share: float) -> list[Row]:
+    """A larger share holds all rows of a smaller one."""
+    random = Random(0)
+    return [row for row in rows if random.random() < share]
 
 
 @click.command()
 @click.option("--model", default="default", help="`default` or `fast`.")
 @click.option("--epochs", default=1, show_default=True)
-@click.option("--checkpoints", type=click.Path(path_type=Path), help="A folder for the adapter as it grows.")
-def main(model: str, epochs: int, checkpoints: Path | None) -> None:
+@click.option("--share", type=click.FloatRange(0, 1, min_open=True), default=1.0, help="Of the corpus, at random.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Save the adapter here instead.")
+def main(model: str, epochs: int, share: float, out: Path | None) -> None:
     """Replaces the adapter that ships for the model."""
     name, random, started = settings.model_name(model), Random(0), time.monotonic()
     torch.manual_seed(0)
-    phrases = [row for row in phrase_rows() if row.domain not in HELD_OUT]
-    lessons = [lesson for _ in range(epochs) for lesson in lessons_of(phrases, word_rows(), random)]
+    phrases, words = (
+        _part([row for row in phrase_rows() if row.domain not in HELD_OUT], share),
+        _part(word_rows(), share),
+    )
+    lessons = [lesson for _ in range(epochs) for lesson in lessons_of(phrases, words, random)]
     student = Student(name, [lesson.text for lesson in lessons])
 
     meanings = {text for lesson in lessons for text, _ in lesson.meaning}
@@ -45,13 +54,7 @@ def main(model: str, epochs: int, checkpoints: Path | None) -> None:
         if int(done * _REPORTS) > reports:
             print(f"{done:4.0%} after {(time.monotonic() - started) / 60:.1f} minutes: loss {fmean(losses):.3f}")
             losses, reports = [], reports + 1
-            if checkpoints:
-                checkpoints.mkdir(parents=True, exist_ok=True)
-                student.save(checkpoints / f"{reports}-of-{_REPORTS}.safetensors")
-    student.save(adapter.FOLDER / f"{name.replace('/', '--')}.safetensors")
-    student.weaken()
-    held_out = [row for row in phrase_rows() if row.domain in HELD_OUT]
-    print("Top-1 % on the held-out domains:", top1_by_variety(student.embed, held_out))
+    student.save(out or adapter.FOLDER / f"{name.replace('/', '--')}.safetensors")
 
 
 if __name__ == "__main__":
