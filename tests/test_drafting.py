@@ -20,6 +20,7 @@ from retrieval.services.editing import add_examples, save_wording
 from retrieval.services.phrases import add_cases
 from retrieval.services.surveys import run_and_store
 from retrieval.tuning.caveats import caveats
+from retrieval.tuning.reach import unwanted
 from tests.chat import chat_server, operations_in
 from tests.support import CANCEL, COMMAND, MARKUP, SEAT, item_of, wait_until
 
@@ -279,6 +280,20 @@ def test_with_no_model_the_users_own_phrases_are_tried_and_locked_ones_only_judg
     suite = workspace.suites.of(agent.id)[0]
     after = suites.stored_run(workspace, suite, suites.run_suite(workspace, agent, suite))
     assert [own.scores for own in after.outcomes] == [own.scores for own in change.later.outcomes]
+
+
+def test_an_operation_that_any_suite_asks_for_is_never_advised_off(workspace):
+    agent, cancel, seat = workspace.agents.named("airline"), *(item_of(workspace, "flights", k) for k in (CANCEL, SEAT))
+    for suite in workspace.suites.of(agent.id):
+        workspace.suites.delete(suite)
+    add_cases(workspace, suite := workspace.suites.add(agent, "mine"), [Case("cancel my booking", (seat.target,))])
+    run = suites.stored_run(workspace, suite, suites.run_suite(workspace, agent, suite))
+    assert unwanted(run, workspace.cases.wanted()) == [(cancel.target, 1)]
+
+    other = workspace.suites.add(workspace.agents.named("courier"), "theirs")
+    add_cases(workspace, other, [Case("I am not flying after all", (cancel.target,))])
+    assert unwanted(run, workspace.cases.wanted()) == []
+    assert cancel.target not in improving.propose(workspace, agent, Drafts(), lambda _: None).plan.off
 
 
 def test_drafts_that_hurt_are_held_back(workspace):

@@ -71,6 +71,18 @@ def test_the_public_surface_is_the_documented_one():
         assert [option for option in options if option not in rows and "`'s options" not in rows] == [], name
 
 
+def test_every_link_in_the_docs_leads_somewhere():
+    pages = {file: file.read_text(encoding="utf-8") for file in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+
+    def anchors(text):
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.+)", text)}
+
+    for file, text in pages.items():
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (file.parent / name).resolve() if name else file
+            assert target.exists() and (not anchor or anchor in anchors(pages[target])), (file.name, name, anchor)
+
+
 def test_an_error_survives_pickling():
     error = NotFoundError("table.bad_rows", message("table.row", row="2", problem=message("table.empty")))
     for own in (error, NotFoundError("input.unknown_tool", name="a", nearest="b")):

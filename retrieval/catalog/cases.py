@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, u
 
 from retrieval.catalog.database import Database, in_parts
 from retrieval.catalog.phrases import MAX_CASES, Case
+from retrieval.catalog.records import Target
 from retrieval.catalog.schema import phrases
 from retrieval.catalog.suites import Suite
 from retrieval.errors import NotFoundError, RetrievalError
@@ -78,6 +79,12 @@ class Cases:
         """Of every suite, since agents share tools."""
         with self._database.read() as connection:
             return list(connection.scalars(select(phrases.c.phrase).where(phrases.c.locked)))
+
+    def wanted(self) -> set[Target]:
+        """The operations that a label asks for. Of every suite too."""
+        query = select(phrases.c.expected).where(phrases.c.expected.is_not(None))
+        with self._database.read() as connection:
+            return {target for label in connection.scalars(query) for target in label}
 
     def append(self, suite: Suite, cases: Sequence[Case]) -> None:
         if not cases:

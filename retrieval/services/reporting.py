@@ -1,6 +1,6 @@
 """A run as one HTML file that needs no network. Its first page stands alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -33,6 +33,7 @@ class Report:
     gaps: Sequence[Gap] = ()
     at: str = field(default_factory=now)
     is_workshop: bool = False
+    wanted: Collection[Target] = ()  # By any suite, so never advised off.
 
     @cached_property
     def reach(self) -> Reach:
@@ -83,7 +84,7 @@ class Report:
             steps.append(message("next.label"))
         if self.worst:
             steps.append(message("next.tune", name=run.name(self.worst[0].target, language)))
-        if idle := unwanted(run):
+        if idle := unwanted(run, self.wanted):
             steps.append(message("next.switch_off", count=len(idle), callers=sum(count for _, count in idle)))
         if self.gaps:
             steps.append(message("next.gaps"))
@@ -113,9 +114,10 @@ def suite_report(workspace: Workspace, suite: Suite, customer: str, number: int,
         run, times = stored_run(workspace, suite, number), workspace.suites.run_times(suite)
         earlier = None if baseline is None else stored_run(workspace, suite, baseline)
         gaps = gaps_of(workspace, stored_survey(workspace, suite)) if number == max(times) else []
-    return Report(run, customer or suite.name, suite.name, earlier, gaps, times[number])
+        wanted = workspace.cases.wanted()
+    return Report(run, customer or suite.name, suite.name, earlier, gaps, times[number], wanted=wanted)
 
 
 def workshop_report(workspace: Workspace, suite: Suite, customer: str = "") -> Report:
     earlier, run = room_runs(workspace, suite)
-    return Report(run, customer or suite.name, suite.name, earlier, is_workshop=True)
+    return Report(run, customer or suite.name, suite.name, earlier, is_workshop=True, wanted=workspace.cases.wanted())

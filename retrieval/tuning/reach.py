@@ -1,7 +1,7 @@
 """The one answer: of 100 callers, how many reach the right operation, a wrong one, or are asked again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from retrieval.catalog.records import Target
@@ -85,10 +85,8 @@ def losses(run: Run, *, locked: bool = True) -> list[Loss]:
             wanted.setdefault(target, []).append(outcome)
     found = []
     for target, outcomes in wanted.items():
-        missed, rivals = (
-            sorted((o for o in outcomes if not run.passed(o)), key=lambda o: -o.case.count),
-            Counter[Target](),
-        )
+        missed = sorted((o for o in outcomes if not run.passed(o)), key=lambda o: -o.case.count)
+        rivals = Counter[Target]()
         for outcome in missed:
             if run.verdict(outcome) == "wrong":
                 rivals[outcome.ranked[0]] += outcome.case.count
@@ -97,9 +95,10 @@ def losses(run: Run, *, locked: bool = True) -> list[Loss]:
     return sorted(found, key=lambda loss: (-loss.lost, loss.callers))
 
 
-def unwanted(run: Run) -> list[tuple[Target, int]]:
+def unwanted(run: Run, wanted_elsewhere: Collection[Target]) -> list[tuple[Target, int]]:
     """Operations that no phrase expects and that draw callers all the same, with how many."""
-    wanted, drawn = {target for outcome in run.outcomes for target in outcome.expected}, Counter[Target]()
+    wanted = {*wanted_elsewhere, *(target for outcome in run.outcomes for target in outcome.expected)}
+    drawn = Counter[Target]()
     for outcome in run.failures:
         if run.matched(outcome) and outcome.ranked[0] not in wanted and not outcome.case.locked:
             drawn[outcome.ranked[0]] += outcome.case.count

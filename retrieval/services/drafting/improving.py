@@ -64,8 +64,8 @@ class _Improver:
     def __init__(self, workspace: Workspace, agent: Agent, report: Progress) -> None:
         self._workspace, self._report = workspace, report
         self._scope, locked = searchable_scope(workspace, agent.name), locked_identities(workspace)
-        self._all = all_cases(workspace, agent)
-        free = {gist_identity(case.phrase): case for case in self._all if not (case.before or case.origin == "model")}
+        labelled = all_cases(workspace, agent)
+        free = {gist_identity(case.phrase): case for case in labelled if not (case.before or case.origin == "model")}
         kept = [case for same, case in free.items() if same not in locked and not self._scope.is_example(case.phrase)]
         self._cases = sorted(kept, key=lambda case: case.id)[:_MAX_TRIED_ON]
 
@@ -136,9 +136,8 @@ class _Improver:
         tried: dict[Target, dict[Case, Item]] = defaultdict(dict)
         fit = (own for own in run.failures if len(own.expected) == 1 and own.expected[0] in scope.entries)
         # A personal number must not travel into a spec, nor a label that no person has checked.
-        for own in [own for own in fit if own.case.review != "model" and not count_details([own.case.phrase])][
-            :_MAX_OWN
-        ]:
+        safe = [own for own in fit if own.case.review != "model" and not count_details([own.case.phrase])]
+        for own in safe[:_MAX_OWN]:
             item = scope.entries[own.expected[0]].item
             wording = Plan(examples=[Example(item.target, own.case.phrase)]).wording_for(item)
             tried[item.target][own.case] = item.reworded(wording)
@@ -147,10 +146,9 @@ class _Improver:
     def with_settings(self, plan: Plan) -> Plan:
         """What to switch off, and the minimum, each only where it helps."""
         run = self.run_of(plan)
-        wanted = {target for case in self._all for target in case.expected or ()}
-        for target, _ in unwanted(run)[:20]:
+        for target, _ in unwanted(run, self._workspace.cases.wanted())[:20]:
             self._report(0.9)
-            if target not in wanted and len(plan.off) + 1 < self._scope.searched:
+            if len(plan.off) + 1 < self._scope.searched:
                 tried = plan.model_copy(update={"off": [*plan.off, target]})
                 change = compare(run, after := self.run_of(tried))
                 plan, run = (tried, after) if len(change.fixed) > len(change.broken) else (plan, run)

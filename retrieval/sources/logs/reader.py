@@ -56,10 +56,8 @@ def read_log(
         other_turns += not by_caller
         try:
             if by_caller:
-                cases.append(_case(cells, earlier))
-                cases[-1] = _labelled(
-                    cases[-1], label_in(cells.get("expected", ""))
-                )  # With a bad label, the phrase stays.
+                cases.append(_case(cells, earlier))  # First, so that the phrase stays if its label is bad.
+                cases[-1] = _labelled(cases[-1], label_in(cells.get("expected", "")))
         except RetrievalError as error:
             problems.append(message("table.row", row=str(number), problem=error.message))
         # The agent's greeting says nothing of the request, and would keep equal openings apart.

@@ -94,7 +94,8 @@ def advice_tab(agent: Agent) -> None:
 
 
 def _switch_off(run: Run, directory: Directory) -> None:
-    idle = [(item, count) for target, count in unwanted(run) if (item := directory.items.get(target)) and item.searched]
+    drawn = unwanted(run, place.workspace().cases.wanted())
+    idle = [(item, count) for target, count in drawn if (item := directory.items.get(target)) and item.searched]
     if not idle:
         return
     st.subheader(t("tune.switch_off"), anchor=False)

@@ -86,14 +86,8 @@ def _map(agent: Agent, suite: Suite, run: Run, survey: Survey, gaps: Sequence[Ga
     }
     for case_id, x, y in survey.phrases:
         if own := outcomes.get(case_id):
-            kind = (
-                "survey.in_gap"
-                if case_id in in_gaps
-                else "survey.matches"
-                if run.matched(own)
-                else "survey.asked_again"
-            )
-            kinds[kind].append((own.case, x, y))
+            kind = "survey.matches" if run.matched(own) else "survey.asked_again"
+            kinds["survey.in_gap" if case_id in in_gaps else kind].append((own.case, x, y))
     figure = go.Figure()
     for (kind, points), colour, symbol in zip(
         kinds.items(), (TEAL, GREY, AMBER), ("circle", "x", "diamond"), strict=True
