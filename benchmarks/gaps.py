@@ -18,8 +18,11 @@ EVERY, FIRST = 6, 15
 
 
 def found_of_ten(bench: Bench, name: str) -> list[float]:
-    """For each way to take every sixth operation. One is found when most of a leading gap's callers wanted it."""
-    workspace, found = bench.workspace, []
+    """For each way to take every sixth operation; their mean; and the percent of leading gaps that are real.
+
+    An operation is found when most of a leading gap's callers wanted it.
+    """
+    workspace, found, real = bench.workspace, [], []
     agent = workspace.agents.named(bench.agent(name))
     items, labelled = bench.items(agent.name), bench.cases(agent.name, bench.sets[name]["cases"])
     wanted = {case.phrase: case.expected[0] if case.expected else None for case in labelled}
@@ -30,8 +33,9 @@ def found_of_ten(bench: Bench, name: str) -> list[float]:
         gaps = [Counter(wanted[case.phrase] for case in gap.cases) for gap in surveys.gaps_of(workspace, survey)]
         named = {target for gap in gaps[:FIRST] for target, count in gap.items() if count > gap.total() / 2}
         found.append(10 * fmean(target in named for target in removed))
+        real += [sum(gap[target] for target in (*removed, None)) > gap.total() / 2 for gap in gaps[:FIRST]]
         set_state(workspace, removed, "on")
-    return found
+    return [*found, fmean(found), 100 * fmean(real)]
 
 
 @click.command()
@@ -40,8 +44,8 @@ def found_of_ten(bench: Bench, name: str) -> list[float]:
 def main(data: Path, keep: Path | None) -> None:
     """RETRIEVAL_MODEL chooses the model."""
     with open_bench(data, keep) as bench:
-        rows = [[name, *(found := found_of_ten(bench, name)), fmean(found)] for name in SETS]
-    header = ["Set", *(f"From no. {start + 1}" for start in range(EVERY)), "Mean"]
+        rows = [[name, *found_of_ten(bench, name)] for name in SETS]
+    header = ["Set", *(f"From no. {start + 1}" for start in range(EVERY)), "Mean", "Real gaps, %"]
     print_table(f"Of 10 removed operations, those among the first {FIRST} gaps", header, rows)
 
 

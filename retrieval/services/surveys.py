@@ -80,7 +80,8 @@ def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
     open_ones = [run.outcomes[n] for n in places]
     # A phrase that is known to have none is a gap however well it scores.
     scores = [0 if own.case.expected == () else own.top_score for own in open_ones]
-    found = topics.gap_topics(vectors[places], scores, [own.case.count for own in open_ones], run.settings.min_score)
+    firsts, callers = [own.ranked[0] for own in open_ones], [own.case.count for own in open_ones]
+    found = topics.gap_topics(vectors[places], firsts, scores, callers, run.settings.min_score)
     grouped = ([open_ones[n] for n in topic.members] for topic in found)
     return [([o.case.id for o in own], Counter(o.ranked[0] for o in own).most_common(1)[0][0]) for own in grouped]
 

@@ -1,7 +1,10 @@
 """What a log's phrases are about, from their vectors alone: gaps, near-identical phrases, and a map."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +12,10 @@ from numpy.typing import NDArray
 from retrieval.search.scoring import Matrix, unit
 
 _CLUSTERED = 4_000  # Clustering needs memory for every pair, so the rest join the nearest topic.
-_TOPIC_DISTANCE = 0.5
+_TOPIC_DISTANCE = 0.45
+_DOUBT = 20  # The mean of a few phrases says little, so it is shrunk as if by this many more.
+_SURE = 20  # A topic that falls this many points short is unserved. Past that, only its size counts.
+_BEST_SERVED = 5
 _NEAR_IDENTICAL = 0.9
 _FEWEST_CALLERS, _MAX_GAPS, _MAX_ALIKE, _BLOCK = 2, 50, 6, 500
 
@@ -20,27 +26,44 @@ class Topic:
     pressure: float
 
 
-def gap_topics(vectors: Matrix, scores: Sequence[int], callers: Sequence[int], minimum: int) -> list[Topic]:
-    """Groups of phrases that are like each other and unlike any operation, the most pressing first."""
+def gap_topics(
+    vectors: Matrix, firsts: Sequence[Hashable], scores: Sequence[int], callers: Sequence[int], minimum: int
+) -> list[Topic]:
+    """Groups of phrases that are like each other and unlike any operation, the most pressing first.
+
+    `firsts` and `scores` are each phrase's best operation, and what it scored.
+    """
     from scipy.cluster.hierarchy import fcluster, linkage
 
     if len(vectors) < 2:
         return [Topic([0], 1.0)] if len(vectors) and scores[0] < minimum and callers[0] >= _FEWEST_CALLERS else []
     best, weights = np.array(scores, float), np.array(callers, float)
+    # A served topic scores as most of the log does. Where most of the log is unserved, the minimum tells.
+    served = max(float(np.median(best)), minimum + 5)
+    # What the served phrases share is the API's subject, which would draw all of its topics into one.
+    vectors = unit(vectors - (best >= served).astype(np.float32) @ vectors / int((best >= served).sum() + _DOUBT))
     seeds = np.random.default_rng(0).permutation(len(vectors))[:_CLUSTERED]
     apart = 1 - (vectors[seeds] @ vectors[seeds].T)[np.triu_indices(len(seeds), 1)]
     seeded = fcluster(linkage(np.maximum(apart, 0), "average"), _TOPIC_DISTANCE, "distance") - 1
     topic_of = _joined(vectors, seeds, seeded)
 
-    # A served topic scores as most of the log does. Where most of the log is unserved, the minimum tells.
-    served = max(float(np.median(best)), minimum + 5)
-    topics = []
+    topics, usual = [], (served + _best_served(firsts, scores)) / 2
     for members in (np.flatnonzero(topic_of == own) for own in range(seeded.max() + 1)):
-        size, shortfall = weights[members].sum(), served - np.average(best[members], weights=weights[members])
-        if size >= _FEWEST_CALLERS and shortfall > 0:
+        own, size = weights[members], weights[members].sum()
+        if size >= _FEWEST_CALLERS and np.average(best[members], weights=own) < served:
+            shortfall = np.average((usual - best)[members], weights=own)
             typical = members[np.argsort(-vectors[members] @ vectors[members].mean(axis=0))]
-            topics.append(Topic(typical.tolist(), float(size * shortfall)))
+            topics.append(Topic(typical.tolist(), float(size * min(shortfall, _SURE))))
     return sorted(topics, key=lambda topic: -topic.pressure)[:_MAX_GAPS]
+
+
+def _best_served(firsts: Sequence[Hashable], scores: Sequence[int]) -> NDArray[np.float64]:
+    """For each phrase, what its operation's best few score. A topic that only lodges there stays well below."""
+    reaching = defaultdict(list)
+    for first, score in zip(firsts, scores, strict=True):
+        reaching[first].append(score)
+    best = {first: fmean(nlargest(_BEST_SERVED, own)) for first, own in reaching.items()}
+    return np.array([best[first] for first in firsts])
 
 
 def _joined(vectors: Matrix, seeds: NDArray[np.int64], seeded: NDArray[np.intp]) -> NDArray[np.intp]:
