@@ -10,12 +10,14 @@ import pytest
 
 from retrieval import Retriever
 from retrieval.catalog.phrases import Case
+from retrieval.catalog.records import ModelChoice
 from retrieval.masking import count_details, masked
 from retrieval.services import labelling, logs, suites, surveys
 from retrieval.services.editing import add_examples
 from retrieval.services.evaluating import agent_directory
 from retrieval.services.phrases import add_cases
 from retrieval.services.sample import DATA
+from retrieval.settings import DEFAULT_MODEL
 from retrieval.sources.languages import language_group
 from retrieval.sources.tables import write_table
 from retrieval.tuning.reach import Reach
@@ -302,7 +304,16 @@ def test_the_results_file_can_be_counted_again(workspace, cli, tmp_path):
         assert text in first_page
 
 
+def test_a_call_that_the_agent_opens_can_still_be_a_gap(workspace, cli, file):
+    asks = ["Are you hiring?", "Are you hiring now?", "Are you hiring today?"]
+    calls = "".join(f"{n},agent,Welcome. How can I help?\n{n},caller,{ask}\n" for n, ask in enumerate(asks))
+    where = ("--agent", "airline", "--suite", "greeted")
+    assert cli("suite", "add", file(f"call_id,speaker,text\n{calls}", "calls.csv"), *where).status == 0
+    assert [sorted(gap["phrases"]) for gap in cli("suite", "gaps", *where, "--json").json["gaps"]] == [sorted(asks)]
+
+
 def test_the_sample_log_shows_what_no_operation_serves(workspace, cli):
+    workspace.agents.change(workspace.agents.named("airline"), model=ModelChoice(name=DEFAULT_MODEL))
     gaps = cli("suite", "gaps", "--agent", "airline", "--suite", "model-written call log", "--json").json["gaps"]
     said = " ".join(phrase for gap in gaps[:8] for phrase in gap["phrases"])
     assert (

@@ -14,26 +14,44 @@ from tests.support import free_port, import_tool, running, spec_of
 
 pytestmark = pytest.mark.no_model
 MODEL = "ibm-granite/granite-4.0-350m"
+RESPONSE = {
+    "defaults": {"role": "assistant"},
+    "start_anchor": "<|start_of_role|>assistant<|end_of_role|>",
+    "fields": {
+        "tool_calls": {
+            "open": "<tool_call>",
+            "close": "</tool_call>",
+            "repeats": True,
+            "content": "json",
+            "transform": {"type": "function", "function": "{content}"},
+        },
+        "content": {"close": "<|end_of_text|>", "content": "text"},
+    },
+}
 CITY = {"name": "city", "in": "query", "required": True, "schema": {"type": "string"}}
 WEATHER = {"operationId": "get_weather", "summary": "Get the weather in a city", "parameters": [CITY]}
 
 
 @pytest.fixture(scope="module")
-def chat():
+def model_folder(tmp_path_factory):
+    """The server returns calls as plain text unless the tokenizer says how this model writes them."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    folder = tmp_path_factory.mktemp("chat")
+    AutoModelForCausalLM.from_pretrained(MODEL).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(MODEL, response_template=RESPONSE).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def chat(model_folder):
     url = f"http://127.0.0.1:{(port := free_port())}"
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        MODEL,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
+    program = Path(sys.executable).with_name("transformers")
+    command = [program, "serve", model_folder, "--host", "127.0.0.1", "--port", str(port)]
     with running(
         command, f"{url}/health", env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"}, stdout=subprocess.DEVNULL
     ):
-        yield Chat(f"{url}/v1", MODEL)
+        yield Chat(f"{url}/v1", str(model_folder))
 
 
 @pytest.fixture

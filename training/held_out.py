@@ -1,15 +1,13 @@
 """Accuracy on whole domains that the student never sees: `python -m training.held_out [ADAPTER]...`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
 import click
 import torch
 from sentence_transformers import SentenceTransformer
-from torch import Tensor
 from torch.nn.functional import normalize
 
 from retrieval import settings
@@ -21,12 +19,14 @@ from training.lessons import passages
 HELD_OUT = ("gym-and-salon", "insurance", "municipality")
 
 
-def top1_by_variety(embed: Callable[[Sequence[str]], Tensor], rows: Sequence[Row]) -> dict[str, float]:
+def top1_by_variety(encoder: SentenceTransformer, rows: Sequence[Row]) -> dict[str, float]:
     """Each phrase chooses among the summaries of all these domains."""
     summaries = list(dict.fromkeys(row.summary for row in rows))
     cases = [(tag, text, row.summary) for row in rows for tag, text in (("en", row.english), *row.arabic)]
-    phrases = embed([respell(text) for _, text, _ in cases])
-    documents = embed([respell(text) for summary in summaries for text in passages(summary)])
+    phrases, documents = (
+        encoder.encode(list(map(respell, texts)), convert_to_tensor=True, normalize_embeddings=True)
+        for texts in ([text for _, text, _ in cases], [text for summary in summaries for text in passages(summary)])
+    )
     mean = phrases.mean(dim=0)
     centres = normalize(normalize(documents - mean, dim=1).view(len(summaries), 2, -1).sum(dim=1), dim=1)
     right: dict[str, list[bool]] = defaultdict(list)
@@ -46,8 +46,7 @@ def main(adapters: tuple[Path, ...], model: str) -> None:
         encoder = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": torch.float32})
         if file:
             apply_adapter(encoder, file)
-        embed = partial(encoder.encode, convert_to_tensor=True, normalize_embeddings=True)
-        print(file.name if file else "The bare model", top1_by_variety(embed, rows), flush=True)
+        print(file.name if file else "The bare model", top1_by_variety(encoder, rows), flush=True)
 
 
 if __name__ == "__main__":

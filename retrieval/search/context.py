@@ -32,7 +32,7 @@ def blended(own: Matrix, turns: Matrix, by_agent: Flags, present: Flags, weights
     call = np.einsum("tpi,tp->pi", turns, shares / np.maximum(shares.sum(axis=0), 1e-9))
     first, second = (np.maximum(part, 0) ** weights.power for part in (own, call))
     either = (first + (1 - first) * weights.call * second) ** (1 / weights.power)
-    raised: Matrix = np.where(present.any(axis=0)[:, None], either, own)
+    raised: Matrix = np.where(present.T.any(axis=1, keepdims=True), either, own)
     return raised.round(9)
 
 

@@ -24,6 +24,7 @@ from retrieval.tuning.reach import Traffic
 from retrieval.tuning.runs import Outcome, Run
 
 MAPPED_PHRASES, _MAPPED_OPERATIONS = 1_000, 40
+_SHORT_ANSWER = 4  # Words.
 _SEARCHING = 0.9  # Its share of the progress bar.
 
 
@@ -75,8 +76,7 @@ def run_and_survey(
 
 
 def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
-    # Not a phrase that is known to have an operation, nor an answer that means nothing without its call.
-    places = [n for n, own in enumerate(run.outcomes) if not (own.expected or own.case.before)]
+    places = [n for n, own in enumerate(run.outcomes) if not (own.expected or _is_short_answer(own.case))]
     open_ones = [run.outcomes[n] for n in places]
     # A phrase that is known to have none is a gap however well it scores.
     scores = [0 if own.case.expected == () else own.top_score for own in open_ones]
@@ -84,6 +84,11 @@ def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
     found = topics.gap_topics(vectors[places], firsts, scores, callers, run.settings.min_score)
     grouped = ([open_ones[n] for n in topic.members] for topic in found)
     return [([o.case.id for o in own], Counter(o.ranked[0] for o in own).most_common(1)[0][0]) for own in grouped]
+
+
+def _is_short_answer(case: Case) -> bool:
+    """Such as "yes, the morning one", which means nothing without its call."""
+    return len(case.phrase.split()) <= _SHORT_ANSWER and any(turn.role == "caller" for turn in case.before)
 
 
 def _alike(outcomes: Sequence[Outcome], vectors: Matrix) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from retrieval.search.scoring import Matrix, unit
 
 _CLUSTERED = 4_000  # Clustering needs memory for every pair, so the rest join the nearest topic.
-_TOPIC_DISTANCE = 0.45
+_LOG_SIZES, _TOPIC_DISTANCES = (150, 600), (0.55, 0.45)  # In a short log, a phrase has no close neighbours.
 _DOUBT = 20  # The mean of a few phrases says little, so it is shrunk as if by this many more.
 _SURE = 20  # A topic that falls this many points short is unserved. Past that, only its size counts.
 _BEST_SERVED = 5
@@ -44,8 +44,9 @@ def gap_topics(
     vectors = unit(vectors - (best >= served).astype(np.float32) @ vectors / int((best >= served).sum() + _DOUBT))
     seeds = np.random.default_rng(0).permutation(len(vectors))[:_CLUSTERED]
     apart = 1 - (vectors[seeds] @ vectors[seeds].T)[np.triu_indices(len(seeds), 1)]
-    seeded = fcluster(linkage(np.maximum(apart, 0), "average"), _TOPIC_DISTANCE, "distance") - 1
-    topic_of = _joined(vectors, seeds, seeded)
+    distance = float(np.interp(len(vectors), _LOG_SIZES, _TOPIC_DISTANCES))
+    seeded = fcluster(linkage(np.maximum(apart, 0), "average"), distance, "distance") - 1
+    topic_of = _joined(vectors, seeds, seeded, distance)
 
     topics, usual = [], (served + _best_served(firsts, scores)) / 2
     for members in (np.flatnonzero(topic_of == own) for own in range(seeded.max() + 1)):
@@ -66,7 +67,7 @@ def _best_served(firsts: Sequence[Hashable], scores: Sequence[int]) -> NDArray[n
     return np.array([best[first] for first in firsts])
 
 
-def _joined(vectors: Matrix, seeds: NDArray[np.int64], seeded: NDArray[np.intp]) -> NDArray[np.intp]:
+def _joined(vectors: Matrix, seeds: NDArray[np.int64], seeded: NDArray[np.intp], distance: float) -> NDArray[np.intp]:
     """Each phrase's topic, or -1."""
     means = np.zeros((seeded.max() + 1, vectors.shape[1]), np.float32)
     np.add.at(means, seeded, vectors[seeds])
@@ -74,7 +75,7 @@ def _joined(vectors: Matrix, seeds: NDArray[np.int64], seeded: NDArray[np.intp])
     topic_of = np.full(len(vectors), -1)
     for start in range(0, len(vectors), _BLOCK):
         near = vectors[start : start + _BLOCK] @ means.T
-        topic_of[start : start + _BLOCK] = np.where(near.max(axis=1) >= 1 - _TOPIC_DISTANCE, near.argmax(axis=1), -1)
+        topic_of[start : start + _BLOCK] = np.where(near.max(axis=1) >= 1 - distance, near.argmax(axis=1), -1)
     topic_of[seeds] = seeded
     return topic_of
 

@@ -125,7 +125,7 @@ def test_a_new_version_is_shown_first_and_goes_on_after_the_user_leaves(site, pa
     expect(page.get_by_text("Operations: 120")).to_be_visible()
     open_page(site, page, "tool", tool="parcels", tab="endpoints")
     fill(page, "Filter", "audit recipes")
-    expect(page.locator(".key")).to_have_text(["GET /things/29"])
+    expect(page.locator(".key")).to_have_text(["GET …/29"])
     page.get_by_test_id("stCheckbox").locator("label").click()
     expect(page.locator(".item .tag")).to_have_text(["Disabled"])
 

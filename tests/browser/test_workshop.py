@@ -40,12 +40,12 @@ def test_a_host_and_three_guests(locked_site, new_page, tmp_path):
         guest.goto(link)
         say(guest, phrase, verdict)
     expect(host.locator(".remark b bdi")).to_have_text(["أريد إلغاء الطلب", MISS, MARKUP])
-    expect(board.locator(".figure > b")).to_have_text(["0", "✓ 0", "× 0"])
+    expect(board.locator(".tally b")).to_have_text(["0", "✓ 0", "× 0"])
     expect(board.locator(".remark")).to_have_count(0)
     row_of(host, MARKUP).get_by_role("button", name=arabic("workshop.make_hidden")).click()
     click(host, arabic("workshop.show_all") + "2)")
     expect(board.locator(".remark b bdi")).to_have_text([MISS, "أريد إلغاء الطلب"])
-    expect(board.locator(".figure > b")).to_have_text(["2", "✓ 1", "× 1"])
+    expect(board.locator(".tally b")).to_have_text(["2", "✓ 1", "× 1"])
 
     row_of(host, MISS).get_by_role("button", name="المقصود…").click()
     host.wait_for_timeout(2500)  # The dialog outlasts the list's refresh.
@@ -135,7 +135,7 @@ def test_the_board_shows_only_what_the_host_showed(site, new_page):
     expect(row_of(host, secret)).to_contain_text("Hidden")
     room.say(secret, "another guest", "here")
     click(host, "Show the waiting (4)")
-    expect(board.locator(".figure > b")).to_have_text(["4", "✓ 1", "× 0"])
+    expect(board.locator(".tally b")).to_have_text(["4", "✓ 1", "× 0"])
     assert "X1234567" not in board.content()
     assert all(remark.bounding_box()["height"] < 110 for remark in board.locator(".remark").all())
     expect(board.locator(".remark").last).to_be_in_viewport(ratio=1)

@@ -1,7 +1,6 @@
 """The Questions tab of a database tool: reviewing drafts, and adding questions of one's own."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -118,6 +117,10 @@ def _unsaved() -> dict[Target, _Statement]:
     return unsaved
 
 
+def _discard(item: Item) -> None:
+    _unsaved().pop(item.target, None)
+
+
 def _own_statement(tool: Tool, item: Item) -> None:
     question, state, key = databases.question_of(item), st.session_state, f"statement-{hash(item.target)}"
     stored, typed = _Statement(tuple(question.tables), question.sql), _unsaved().get(item.target)
@@ -134,8 +137,7 @@ def _own_statement(tool: Tool, item: Item) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             saving = st.button(t("common.save"), key=f"save-{key}")
             if typed:
-                discard = partial(_unsaved().pop, item.target, None)
-                st.button(t("common.discard"), key=f"discard-{key}", type="tertiary", on_click=discard)
+                st.button(t("common.discard"), key=f"discard-{key}", type="tertiary", on_click=_discard, args=(item,))
                 st.caption(f":orange[● {t('common.unsaved')}]", width="content")
         if saving:
             with attempt():
