@@ -53,7 +53,8 @@ def test_work_survives_a_new_version_and_returns_with_its_operation(workspace, c
 
     import_tool(workspace, spec_of(FIRST), "trips")
     assert item_of(workspace, "trips", "GET /c") == before[2]
-    assert editing.restore_imported(workspace, item_of(workspace, "trips", "GET /a")).edits == type(a.edits)()
+    a = item_of(workspace, "trips", "GET /a")
+    assert editing.restore_text(workspace, a, a.imported).edits == type(a.edits)()
 
 
 @pytest.mark.no_model

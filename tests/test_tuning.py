@@ -51,7 +51,9 @@ def test_a_run_is_kept_with_its_settings_and_stores_no_last_run(workspace):
     assert workspace.agents.last_runs(agent) == {}
     workspace.agents.change(agent, own_min_score=90)
     delete_tool(workspace, workspace.tools.named("parcels"))
-    assert suites.stored_run(workspace, suite, number) == first
+    stored = suites.stored_run(workspace, suite, number)
+    assert replace(stored, titles=first.titles) == first
+    assert not any(stored.titles.values())  # A deleted tool's wording goes with it.
 
 
 def test_a_suggestion_does_what_it_says_and_spares_locked_phrases(workspace):

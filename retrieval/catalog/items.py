@@ -40,9 +40,10 @@ class Items:
             raise NotFoundError("storage.changed_meanwhile")
         return _item(row)
 
-    def counts(self) -> dict[str, int]:
-        """How many items each tool has, by its id."""
+    def counts(self, *, searched: bool = False) -> dict[str, int]:
+        """How many items each tool has, or has in the search, by its id."""
         query = select(items.c.tool_id, func.count()).where(items.c.present).group_by(items.c.tool_id)
+        query = query.where(items.c.state == "on") if searched else query
         with self._database.read() as connection:
             return {tool_id: count for tool_id, count in connection.execute(query)}  # noqa: C416
 

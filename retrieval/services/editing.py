@@ -93,10 +93,6 @@ def after_conflict(seen: Item, mine: Wording, current: Item) -> Item:
     return seen.reworded(replace(seen.wording, **{name: getattr(current.wording, name) for name in contested}))
 
 
-def restore_imported(workspace: Workspace, seen: Item) -> Item:
-    return restore_text(workspace, seen, seen.imported)
-
-
 def restore_text(workspace: Workspace, seen: Item, earlier: Wording) -> Item:
     """The summary and the description only: examples stay."""
     return save_wording(workspace, seen, replace(earlier, examples=seen.wording.examples))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from retrieval.catalog import names
@@ -44,7 +44,7 @@ def spec_from_mcp_server(url: str, token_variable: str = "") -> Spec:
 
 
 def suggested_name(spec: Spec) -> str:
-    return str(spec.info["title"])[:MAX_NAME] or "API"
+    return (str(spec.info["title"]) or PurePath(spec.file_name).stem)[:MAX_NAME] or "API"
 
 
 def info_of(spec: Spec) -> dict[str, Any]:

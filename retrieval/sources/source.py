@@ -19,6 +19,7 @@ class Spec:
     items: list[Item]
     warnings: list[Message]
     info: dict[str, Any]
+    file_name: str = ""  # Of an upload. A list of functions has no title to be named by.
 
 
 class Source(ABC):

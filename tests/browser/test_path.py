@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from retrieval.services.workspaces import open_workspace
-from tests.browser.steps import choose, click, fill, label, open_page, paste_spec, settle
+from tests.browser.steps import choose, click, fill, label, navigate, open_page, paste_spec, settle, upload
 from tests.support import spec_of
 
 PREFIX = "/2010-04-01/Accounts/{AccountSid}"
@@ -58,8 +58,11 @@ def test_from_an_empty_workspace_to_a_first_result_and_back(site, page):
     (tool,) = workspace.tools.selected_on(agent)
     assert [item.state for item in workspace.items.of(tool)] == ["on", "on", "off", "off"]
 
-    page.get_by_role("button", name=label("standing.do_log")).click()
+    navigate(page, label("page.agents"))
+    expect(page.locator(".item.tool")).to_contain_text("Operations: 4 · Searched: 2")
+    (onward := page.get_by_role("button", name=label("standing.do_log"))).click()
     expect(page.get_by_role("button", name=label("log.bring"))).to_be_visible()
+    expect(onward).to_have_count(0)
     settle(page)
     current.get_by_role("button").first.click()
     assert downloaded() == f"{name}.sqlite"
@@ -69,6 +72,13 @@ def test_from_an_empty_workspace_to_a_first_result_and_back(site, page):
     page.go_back()
     expect(page.locator("h1")).to_have_text("Workspaces")
     expect(current).to_contain_text(name)
+
+
+def test_a_list_with_no_title_is_named_after_its_file(site, page, file):
+    open_page(site, page, "start")
+    upload(page, file('[{"name": "get_weather", "description": "The forecast", "inputSchema": {}}]', "الطقس.json"))
+    click(page, "Next")
+    expect(page.get_by_role("textbox", name=label("importer.name"))).to_have_value("الطقس")
 
 
 def test_old_addresses_open_the_right_view(site, page):

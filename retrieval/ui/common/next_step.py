@@ -23,13 +23,15 @@ def next_step(page: str) -> None:
     agents = workspace.agents.all()
     if not (agent := names.find(place.get("agent"), agents) or next(iter(agents), None)):
         return
-    standing = standing_of(workspace, agent, place.get("suite"))
-    if (page, place.get("tab")) == ("suites", "label"):  # The desk keeps a fresher count of its own.
+    if page == "start" or (page, place.get("tab")) == ("suites", "label"):  # These show fresher progress themselves.
         return
+    standing = standing_of(workspace, agent, place.get("suite"))
+    there, tab = _PLACES[standing.step]
     with st.container(border=True, gap="xsmall"):
         show("standing", standing)
+        if standing.step != "run" and page == there and tab in (None, place.get("tab")):
+            return
         if st.button(t(f"standing.do_{standing.step}"), width="stretch", key=f"next-{standing.step}"):
             if standing.step == "run" and standing.suite:
                 start_run(workspace, agent, standing.suite)
-            there, tab = _PLACES[standing.step]
             place.go(there, agent=agent.name, tab=tab, suite=standing.suite.name if standing.suite else None)

@@ -15,8 +15,8 @@ def files_tab(agent: Agent) -> None:
     tools = [tool for tool in workspace.tools.selected_on(agent) if tool.has_source and tool.status == "ready"]
     if not tools:
         empty_state("test.no_tool", "agents")
-    counts = workspace.items.counts()
+    counts, searched = workspace.items.counts(), workspace.items.counts(searched=True)
     for tool in page_of(tools, "files", 5):
         with st.container(border=True):
-            show("tool_row", tool, counts.get(tool.id, 0))
+            show("tool_row", tool, counts.get(tool.id, 0), searched.get(tool.id, 0))
             spec_downloads(tool)

@@ -75,16 +75,15 @@ def _add(agent: Agent, name: str, log: Log, mask: bool) -> None:
         brought = add_log(workspace, agent, name, log, mask=mask)
     start_run(workspace, agent, brought.suite)
     del st.session_state["log-read"]
-    st.session_state["log-warnings"] = {brought.suite.id: brought.warnings}
+    tab = "overview" if workspace.cases.count_to_label(brought.suite) else ""
+    st.session_state["log-warnings"] = {(brought.suite.id, tab): brought.warnings}
     announce("suites.added", added=brought.added, updated=brought.updated, known=brought.skipped)
-    place.go(
-        "suites", suite=brought.suite.name, tab="overview" if workspace.cases.count_to_label(brought.suite) else None
-    )
+    place.go("suites", suite=brought.suite.name, tab=tab)
 
 
 def log_warnings(suite_id: str) -> None:
-    """Those of the log that was just brought, until they are put away."""
-    if warnings := st.session_state.get("log-warnings", {}).get(suite_id):
+    """Those of the log that was just brought, on the tab where it landed, until they are put away."""
+    if warnings := st.session_state.get("log-warnings", {}).get((suite_id, place.get("tab"))):
         with st.container(horizontal=True, wrap=False, border=True, vertical_alignment="center"):
             show("caveats", warnings)
             st.button(t("common.close"), type="tertiary", on_click=st.session_state.pop, args=("log-warnings", None))

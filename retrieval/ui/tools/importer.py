@@ -1,6 +1,7 @@
 """Importing a spec from an upload, pasted text, an address or an MCP server, and watching it go in."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -50,7 +51,7 @@ def source_picker() -> Callable[[], Spec]:
     def read_upload() -> Spec:
         if file is None:
             raise RetrievalError("importer.no_file")
-        return spec_from_bytes(file.getvalue())
+        return replace(spec_from_bytes(file.getvalue()), file_name=file.name)
 
     return read_upload
 

@@ -26,7 +26,8 @@ def library_tab(agent: Agent | None) -> None:
         empty_state("library.none")
         return
     selected = {tool.id for tool in workspace.tools.selected_on(agent)} if agent else set()
-    runs, counts = workspace.agents.last_runs(agent) if agent else {}, workspace.items.counts()
+    runs = workspace.agents.last_runs(agent) if agent else {}
+    counts, searched = workspace.items.counts(), workspace.items.counts(searched=True)
     st.caption(t("agents.tools_help", agent=agent.name) if agent else t("agents.none"))
     tools = filter_box(library, lambda tool: f"{tool.name} {tool.description}", "library", 12)
     with st.container(key="list-agent-tools"):
@@ -36,7 +37,7 @@ def library_tab(agent: Agent | None) -> None:
                 if agent:
                     _selection(agent, tool, tool.id in selected)
                 when = (local_time(run.at), is_outdated(run, agent, tool)) if run and agent else ()
-                show("tool_row", tool, counts.get(tool.id, 0), run, *when)
+                show("tool_row", tool, counts.get(tool.id, 0), searched.get(tool.id, 0), run, *when)
                 testable = tool.id in selected and not tool.always_present
                 if st.button(t("agents.test" if testable else "common.open"), key=f"open-{tool.id}", width=84):
                     place.go("test" if testable else "tool", tool=tool.name)
