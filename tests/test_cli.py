@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -114,8 +115,13 @@ def commands(group, prefix=""):
 
 def test_every_command_and_option_is_documented():
     lines = (ROOT / "docs" / "interface.md").read_text(encoding="utf-8").splitlines()
-    for name, command in commands(root):
+
+    def row(name):
         line = " ".join(line for line in lines if line.startswith((f"| `{name} ", f"| `{name}`")))
+        return line + "".join(map(row, re.findall(r"Takes `([\w ]+)`'s options", line)))
+
+    for name, command in commands(root):
+        line = row(name)
         options = [option for parameter in command.params for option in parameter.opts if option.startswith("--")]
         assert line and [option for option in options if option not in line and option != "--json"] == [], name
 
