@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, label_ranking_average_precision_score, top_k_accuracy_score
 
+from retrieval import views
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Target
 from retrieval.tuning import metrics
@@ -135,3 +136,11 @@ def test_once_misses_are_examples_the_answer_is_from_the_locked_phrases():
     locked = [changed(answered(f"l{n}", n < 2), locked=True) for n in range(4)]
     run = run_of([*locked, *(answered(f"p{n}", True, is_example=n < 8) for n in range(16))])
     assert (Reach.of(run).per_hundred[0], caveats(run)[-1].key) == (50, "caveat.locked_only")
+    assert "Only locked phrases count." in views.part("answer", "en", Reach.of(run))
+    assert "locked" not in views.part("answer", "en", Reach.of(run, run.counted))
+
+
+def test_a_verdict_says_when_it_counts_phrases_that_the_bars_leave_out():
+    stray = outcome("b", None, range(8))
+    change = compare(run_of([outcome("a", 0, range(8)), stray]), run_of([answered("a", True), stray]))
+    assert "should match nothing (1), which the bars leave out. " in views.part("proof", "en", change)

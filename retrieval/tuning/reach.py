@@ -30,18 +30,20 @@ class Reach:
     risky: int  # Among the wrong: those that reach something that deletes or changes.
     phrases: int
     effective: float  # How many independent callers that is worth, as one phrase's all get the same result.
+    locked_only: bool
 
     @classmethod
     def of(cls, run: Run, outcomes: Sequence[Outcome] | None = None, *, callers: bool = True) -> "Reach":
         counts, weights = Counter[str](), []
-        for outcome in run.fair if outcomes is None else outcomes:
-            if outcome.expected:
-                verdict, weight = run.verdict(outcome), outcome.case.count if callers else 1
-                counts["wrong" if verdict == "incomplete" else verdict] += weight
-                counts["risky"] += weight * (verdict == "wrong" and changes_something(outcome.ranked[0]))
-                weights.append(weight)
+        labelled = [outcome for outcome in (run.fair if outcomes is None else outcomes) if outcome.expected]
+        for outcome in labelled:
+            verdict, weight = run.verdict(outcome), outcome.case.count if callers else 1
+            counts["wrong" if verdict == "incomplete" else verdict] += weight
+            counts["risky"] += weight * (verdict == "wrong" and changes_something(outcome.ranked[0]))
+            weights.append(weight)
         effective = sum(weights) ** 2 / max(1, sum(weight**2 for weight in weights))  # Kish's.
-        return cls(counts["right"], counts["wrong"], counts["asked_again"], counts["risky"], len(weights), effective)
+        right, wrong, again, risky = (counts[name] for name in ("right", "wrong", "asked_again", "risky"))
+        return cls(right, wrong, again, risky, len(weights), effective, all(own.case.locked for own in labelled))
 
     @property
     def total(self) -> int:

@@ -1,9 +1,15 @@
 """The foot of the sidebar: where the agent stands, and the button for its next step."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from retrieval.catalog import names
+from retrieval.catalog.records import Agent
+from retrieval.errors import RetrievalError
+from retrieval.services import jobs
 from retrieval.services.standing import Step, standing_of
+from retrieval.services.suites import run_subject
 from retrieval.services.surveys import start_run
 from retrieval.ui.common import place
 from retrieval.ui.common.localise import show, t
@@ -14,7 +20,7 @@ _PLACES: dict[Step, tuple[str, str | None]] = {
     "label": ("suites", "label"),
     "run": ("suites", "results"),
     "improve": ("tune", "improve"),
-    "share": ("share", "report"),
+    "share": ("share", None),
 }
 
 
@@ -25,13 +31,21 @@ def next_step(page: str) -> None:
         return
     if page == "start" or (page, place.get("tab")) == ("suites", "label"):  # These show fresher progress themselves.
         return
-    standing = standing_of(workspace, agent, place.get("suite"))
-    there, tab = _PLACES[standing.step]
-    with st.container(border=True, gap="xsmall"):
-        show("standing", standing)
-        if standing.step != "run" and page == there and tab in (None, place.get("tab")):
-            return
-        if st.button(t(f"standing.do_{standing.step}"), width="stretch", key=f"next-{standing.step}"):
-            if standing.step == "run" and standing.suite:
-                start_run(workspace, agent, standing.suite)
-            place.go(there, agent=agent.name, tab=tab, suite=standing.suite.name if standing.suite else None)
+    suite = standing_of(workspace, agent, place.get("suite")).suite
+    measuring = suite and jobs.running(workspace, run_subject(suite))
+    st.fragment(_standing, run_every=2 if measuring else None)(agent, page)
+
+
+def _standing(agent: Agent, page: str) -> None:
+    workspace = place.workspace()
+    with suppress(RetrievalError):  # Someone has deleted the agent since the page was drawn.
+        standing = standing_of(workspace, agent, place.get("suite"))
+        there, tab = _PLACES[standing.step]
+        with st.container(border=True, gap="xsmall", key="standing-card"):
+            show("standing", standing)
+            if standing.step != "run" and page == there and tab in (None, place.get("tab")):
+                return
+            if st.button(t(f"standing.do_{standing.step}"), width="stretch", key=f"next-{standing.step}"):
+                if standing.step == "run" and standing.suite:
+                    start_run(workspace, agent, standing.suite)
+                place.go(there, agent=agent.name, tab=tab, suite=standing.suite.name if standing.suite else None)

@@ -1,5 +1,7 @@
 """Improve for me, from its one button to its one closing screen."""
 
+from textwrap import shorten
+
 import streamlit as st
 
 from retrieval.catalog.records import Agent, Target, Wording
@@ -8,7 +10,7 @@ from retrieval.services.drafting.drafts import Drafts, Example, Rewording
 from retrieval.services.drafting.improving import Proposal
 from retrieval.services.drafting.plans import Plan
 from retrieval.services.evaluating import agent_directory
-from retrieval.services.suites import all_cases, is_current, labelled_suites
+from retrieval.services.suites import all_cases, busiest_run, is_current, labelled_suites
 from retrieval.services.surveys import refresh_runs
 from retrieval.sources.expected import Directory
 from retrieval.tuning.comparison import compare
@@ -19,7 +21,9 @@ from retrieval.ui.common.localise import literal, show, t
 from retrieval.ui.common.pickers import page_of
 from retrieval.ui.common.progress import follow
 from retrieval.ui.improving.asking import leftovers, pick_varieties, start_buttons, under_way
+from retrieval.ui.testing.suite_results import worst_to_tune
 from retrieval.views import percent
+from retrieval.words import isolate
 
 
 def improve_tab(agent: Agent) -> None:
@@ -58,6 +62,7 @@ def _opening(agent: Agent) -> None:
     elif st.button(t("improve.without_model"), type="tertiary", icon=":material/bolt:"):
         improving.start_proposal(workspace, agent)
         st.rerun()
+    worst_to_tune(agent, busiest_run(workspace, agent, place.get("suite")))
 
 
 def _so_far(agent: Agent, drafts: Drafts) -> None:
@@ -140,8 +145,8 @@ def _review(whole: Plan, unticked: set[object], directory: Directory, key: str) 
     for target in page_of(whole.targets, f"review-{key}", 8):
         changes = whole.changes_of(target)
         ticked = t("figures.count", count=sum(own not in unticked for own in changes), total=len(changes))
-        label = f"{literal(directory.name(target, language)[:80])} · {ticked}"
-        opened = st.expander(label, key=f"open-{key}-{hash(target)}", on_change="rerun")
+        name = isolate(literal(shorten(directory.name(target, language), 80, placeholder="…")))
+        opened = st.expander(f"{name} · {ticked}", key=f"open-{key}-{hash(target)}", on_change="rerun")
         if opened.open:
             with opened:
                 _operation(target, changes, unticked, directory, key)

@@ -22,7 +22,7 @@ from retrieval.ui.common.progress import follow
 from retrieval.ui.improving.editor import editor, unsaved_drafts
 from retrieval.ui.improving.minimum import minimum_panel
 from retrieval.ui.improving.previews import show_previews
-from retrieval.ui.testing.suite_results import outdated_note
+from retrieval.ui.testing.suite_results import outdated_note, worst_to_tune
 from retrieval.views import percent
 
 
@@ -48,9 +48,8 @@ def draft_tab(agent: Agent) -> None:
         placeholder=plain("tune.find"),
         label_visibility="collapsed",
     )
-    worst = losses(run, locked=False) if run else []
     if chosen:
-        item = options[chosen]
+        item, worst = options[chosen], losses(run, locked=False) if run else []
         loss = next((own for own in worst if own.target == item.target), None)
         editing, beside = st.columns([3, 2], gap="large") if loss else (st.container(), None)
         with editing:
@@ -61,16 +60,8 @@ def draft_tab(agent: Agent) -> None:
                 show("evidence", run, loss)
         return
     unsaved_drafts(list(tools.values()))
-    if not (run and worst):
+    if not worst_to_tune(agent, run):
         empty_state("tune.nothing_chosen")
-        return
-    st.subheader(t("reach.worst"), anchor=False)
-    outdated_note(agent, run)
-    with st.container(key="list-worst"):
-        for loss in page_of(worst, "losses", 6):
-            with row(f"worst-{hash(loss.target)}"):
-                show("loss", run, loss)
-                fix_button(loss.target, f"fix-{hash(loss.target)}")
 
 
 def advice_tab(agent: Agent) -> None:
@@ -137,8 +128,10 @@ def _examples(agent: Agent, directory: Directory) -> None:
         st.info(t("tune.plain_has_no_examples"))
         return
     found = current_advice(workspace, agent)
-    follow(advice_subject(agent), "tune.advising")
+    job = follow(advice_subject(agent), "tune.advising")
     if not found:
+        if job and job.state == "done" and not job.result:
+            st.caption(t("tune.no_advice"))
         return
     st.subheader(t("tune.advice"), anchor=False)
     st.caption(t("tune.advice_help"))

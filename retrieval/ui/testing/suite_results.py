@@ -1,6 +1,6 @@
 """A suite's runs: the answer and the misses of one, and the difference between two."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -14,7 +14,7 @@ from retrieval.tuning import metrics
 from retrieval.tuning.caveats import caveats, differences
 from retrieval.tuning.comparison import Comparison, compare, trend
 from retrieval.tuning.funnel import paired_funnels
-from retrieval.tuning.reach import Reach, losses
+from retrieval.tuning.reach import Loss, Reach, losses
 from retrieval.tuning.runs import Run
 from retrieval.ui.common import place
 from retrieval.ui.common.feedback import confirm, empty_state
@@ -46,6 +46,24 @@ def outdated_note(agent: Agent, run: Run) -> None:
         st.caption(f":orange[● {t('suites.outdated')}]")
 
 
+def worst_to_tune(agent: Agent, run: Run | None) -> bool:
+    """The operations that lose the most callers, without the locked phrases. False if there are none."""
+    if not (run and (worst := losses(run, locked=False))):
+        return False
+    st.subheader(t("reach.worst"), anchor=False)
+    outdated_note(agent, run)
+    _loss_rows(run, page_of(worst, "losses", 6))
+    return True
+
+
+def _loss_rows(run: Run, worst: Iterable[Loss]) -> None:
+    with st.container(key="list-worst"):
+        for loss in worst:
+            with row(f"worst-{hash(loss.target)}"):
+                show("loss", run, loss)
+                fix_button(loss.target, f"fix-{hash(loss.target)}")
+
+
 def results_tab(agent: Agent, suite: Suite, numbers: Sequence[int]) -> None:
     head, details = (
         st.container(),
@@ -67,13 +85,8 @@ def results_tab(agent: Agent, suite: Suite, numbers: Sequence[int]) -> None:
     second_gate(agent, suite, run)
     first, second = st.columns([2, 3], gap="large")
     with first:
-        worst = losses(run)[:_WORST]
         st.subheader(t("reach.worst"), anchor=False)
-        with st.container(key="list-worst"):
-            for loss in worst:
-                with row(f"worst-{hash(loss.target)}"):
-                    show("loss", run, loss)
-                    fix_button(loss.target, f"fix-{hash(loss.target)}")
+        _loss_rows(run, losses(run)[:_WORST])
     with second:
         _failures(run)
 
