@@ -98,5 +98,5 @@ def test_the_wheel_installs_one_name_and_serves_from_any_folder(tmp_path, folder
     with dashboard(folder, PYTHONPATH=str(site)) as url:
         assert httpx.get(f"{url}/fonts/IBMPlexSansArabic-Regular.ttf").status_code == 200
     assert (site / "retrieval" / "bundled" / ".streamlit" / "config.toml").is_file()
-    assert list((site / "retrieval" / "search" / "adapters").glob("*.safetensors"))
+    assert len(list((site / "retrieval" / "search" / "adapters").glob("*.safetensors"))) == 2
     assert retrieval.Retriever("airline")
