@@ -28,7 +28,7 @@ def endpoint(workspace, cli, monkeypatch):
         state.sizes.append(len(texts))
         if state.faults:
             return state.faults.pop()(request)
-        vectors = ENCODERS.of(ModelChoice(FAST_MODEL)).encode(texts, "query").tolist()
+        vectors = ENCODERS.of(ModelChoice(FAST_MODEL), adapted=True).encode(texts, "query").tolist()
         rows = [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]
         return request.reply(200, json.dumps({"data": rows[::-1]}).encode(), **JSON)
 

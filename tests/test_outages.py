@@ -95,7 +95,7 @@ def test_health_follows_the_endpoint(endpoint, api):
 
 
 def test_health_recovers_from_a_failed_load(workspace, encoders, api, monkeypatch):
-    encoder = encoders.of(workspace.agents.named("airline").model)
+    encoder = encoders.of(workspace.agents.named("airline").model, adapted=True)
 
     def fail():
         encoder.state = "failed"

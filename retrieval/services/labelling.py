@@ -77,10 +77,14 @@ def undo(workspace: Workspace, earlier: Sequence[Case]) -> None:
             workspace.cases.change([case.id], expected=case.expected, needs_all=case.needs_all, review=case.review)
 
 
+def unlabelled_among(workspace: Workspace, case_ids: Sequence[str]) -> list[Case]:
+    return [case for case in workspace.cases.with_ids(case_ids).values() if _is_open(case)]
+
+
 def label_all(workspace: Workspace, case_ids: Sequence[str], expected: tuple[Target, ...]) -> int:
     """For phrases that someone picked out together. Those that have a label keep it. Returns how many got one."""
     with workspace.database.write():
-        ids = [case.id for case in workspace.cases.with_ids(case_ids).values() if _is_open(case)]
+        ids = [case.id for case in unlabelled_among(workspace, case_ids)]
         workspace.cases.change(ids, expected=expected, needs_all=False, review="confirmed")
     return len(ids)
 

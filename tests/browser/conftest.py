@@ -16,7 +16,9 @@ def browser():
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         missing_program("Chromium is not on the PATH; set CHROMIUM to its file")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking", "--disable-gpu"]
+        )
 
 
 @pytest.fixture

@@ -150,7 +150,7 @@ def test_a_stale_sheet_shows_its_conflict_and_saves_what_is_ticked(site, page, t
     expect(page.get_by_test_id("stAlertContentWarning")).to_contain_text(["notes", "since the download: 1"])
     page.get_by_text(f"{SEAT} · Summary").click()
     settle(page)
-    page.get_by_role("tab").first.click()
+    click(page, "Improve for me", "tab")
     click(page, "In a spreadsheet", "tab")
     click(page, "Preview the effect")
     expect(page.get_by_text("Not saved yet. On")).not_to_have_count(0)

@@ -46,6 +46,7 @@ def test_a_pasted_answer_is_cut_completed_reviewed_applied_and_undone(site, new_
     assert copy.evaluate("button => button.checkVisibility({opacityProperty: true, visibilityProperty: true})")
 
     def asked_for():
+        expect(page.locator(".st-key-copyable-prompt code")).to_contain_text("<operations>")
         copy.click()
         settle(page)
         return [own["operation"] for own in operations_in(page.evaluate("navigator.clipboard.readText()"))]

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from retrieval.catalog.phrases import Case
 from retrieval.services.phrases import add_cases, suite_named
 from tests.browser.steps import choose, click, fill, open_page, settle
-from tests.support import item_of
+from tests.support import item_of, wait_until
 
 
 def test_search_settings_store_what_they_show_or_say_why_not(site, page):
@@ -24,7 +24,7 @@ def test_search_settings_store_what_they_show_or_say_why_not(site, page):
     expect(minimum).not_to_have_value(str(before.min_score))
     shown = int(minimum.input_value())
     click(page, "Save")
-    stored = site.workspace.agents.named("airline")
+    stored = wait_until(lambda: (own := site.workspace.agents.named("airline")) != before and own, 30)
     assert (stored.scoring, stored.min_score, stored.own_min_score) == ("plain", shown, None)
 
     save_minimum("150")
@@ -35,7 +35,7 @@ def test_search_settings_store_what_they_show_or_say_why_not(site, page):
     assert site.workspace.agents.named("airline") == stored
     pick("Fast")
     click(page, "Save")
-    assert site.workspace.agents.named("airline").min_score == 60
+    assert wait_until(lambda: site.workspace.agents.named("airline").min_score == 60, 30)
 
 
 def test_a_long_preview_is_paged(site, page):

@@ -44,7 +44,12 @@ def pick_destination(agent: Agent) -> str:
 
 def focus_box() -> None:
     """After every run, so that the presenter only ever types."""
-    script = "setTimeout(() => document.querySelector('.st-key-phrase-box input')?.select(), 250)"
+    # On a slow machine the box is drawn well after this script has run.
+    script = """(function focus(tries) {
+      const find = () => document.querySelector('.st-key-phrase-box input');
+      if (find()) setTimeout(() => find()?.select(), 250);
+      else if (tries) setTimeout(focus, 100, tries - 1);
+    })(300)"""
     mark = hash((place.get("q"), st.session_state.get("stage-round")))
     st.html(f"<script>/* {mark} */ {script}</script>", unsafe_allow_javascript=True)
 

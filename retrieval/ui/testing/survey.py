@@ -141,7 +141,8 @@ def _map(agent: Agent, suite: Suite, run: Run, survey: Survey, gaps: Sequence[Ga
     event = st.plotly_chart(
         figure, key=key, on_select="rerun", config={"displayModeBar": False}, alt=plain("survey.map")
     )
-    chosen = [outcomes[own].case for point in event.selection.points if (own := point.get("customdata")) in outcomes]
+    selected = [own for point in event.selection.points if (own := point.get("customdata")) in outcomes]
+    chosen = labelling.unlabelled_among(place.workspace(), selected)
     with st.container(horizontal=True, vertical_alignment="center"):
         sampled = t("survey.map_sample", count=MAPPED_PHRASES) if len(outcomes) > MAPPED_PHRASES else ""
         st.caption(f"{t('survey.map')} {sampled}", width="stretch")
