@@ -20,8 +20,10 @@ def open_page(site, page, path="", **query):
 
 
 def settle(page):
-    page.wait_for_timeout(350)
-    page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+    """It looks twice, since the app is also idle for a moment between a fragment's run and a queued one."""
+    for pause in (230, 120):
+        page.wait_for_timeout(pause)
+        page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
 
 
 def visit(page, url):
