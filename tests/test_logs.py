@@ -312,6 +312,14 @@ def test_a_call_that_the_agent_opens_can_still_be_a_gap(workspace, cli, file):
     assert [sorted(gap["phrases"]) for gap in cli("suite", "gaps", *where, "--json").json["gaps"]] == [sorted(asks)]
 
 
+def test_labels_overrule_scores_in_the_gaps(add, cli):
+    hiring = ["Are you hiring?", "Are you hiring now?", "Are you hiring today?"]
+    cancelling = ["Cancel my booking", "Cancel my booking today", "Please cancel the booking"]
+    add(as_csv([("phrase", "expected"), *((ask, SEAT) for ask in hiring), *((ask, "none") for ask in cancelling)]))
+    gaps = cli("suite", "gaps", "--agent", "airline", "--suite", "log", "--json").json["gaps"]
+    assert [sorted(gap["phrases"]) for gap in gaps] == [cancelling]
+
+
 def test_the_sample_log_shows_what_no_operation_serves(workspace, cli):
     workspace.agents.change(workspace.agents.named("airline"), model=ModelChoice(name=DEFAULT_MODEL))
     gaps = cli("suite", "gaps", "--agent", "airline", "--suite", "model-written call log", "--json").json["gaps"]

@@ -8,22 +8,26 @@ from functools import lru_cache
 import numpy as np
 from pydantic import BaseModel
 
+from retrieval.arabic import is_arabic
 from retrieval.catalog.jobs import Job, Subject
 from retrieval.catalog.phrases import Case
 from retrieval.catalog.records import Agent, Target
 from retrieval.catalog.suites import Suite
 from retrieval.errors import RetrievalError
 from retrieval.search.embedder import Progress
+from retrieval.search.scope import Scope
 from retrieval.search.scoring import Matrix
 from retrieval.services import jobs
 from retrieval.services.evaluating import evaluate, searchable_scope
 from retrieval.services.suites import is_current, latest_run, run_subject, store_run
 from retrieval.services.workspaces import Workspace
 from retrieval.tuning import topics
+from retrieval.tuning.gaps import Phrases, find_gaps
 from retrieval.tuning.reach import Traffic
 from retrieval.tuning.runs import Outcome, Run
 
 MAPPED_PHRASES, _MAPPED_OPERATIONS = 1_000, 40
+_CONTESTED_OPERATIONS = 1_000  # Gaps need memory for each, with each phrase.
 _SHORT_ANSWER = 4  # Words.
 _SEARCHING = 0.9  # Its share of the progress bar.
 
@@ -70,20 +74,28 @@ def run_and_survey(
     report(_SEARCHING)
     batches = scope.scorer.queries([case.phrase for case in cases], keep=True)
     vectors = np.concatenate([batch.vectors.astype(np.float32) for batch in batches])
-    survey = Survey(gaps=_gaps(run, vectors), alike=_alike(run.outcomes, vectors))
+    survey = Survey(gaps=_gaps(scope, run, vectors), alike=_alike(run.outcomes, vectors))
     report((1 + _SEARCHING) / 2)
     return run, _with_map(survey, run, vectors) if mapped else survey
 
 
-def _gaps(run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
-    places = [n for n, own in enumerate(run.outcomes) if not (own.expected or _is_short_answer(own.case))]
-    open_ones = [run.outcomes[n] for n in places]
-    # A phrase that is known to have none is a gap however well it scores.
-    scores = [0 if own.case.expected == () else own.top_score for own in open_ones]
-    firsts, callers = [own.ranked[0] for own in open_ones], [own.case.count for own in open_ones]
-    found = topics.gap_topics(vectors[places], firsts, scores, callers, run.settings.min_score)
-    grouped = ([open_ones[n] for n in topic.members] for topic in found)
+def _gaps(scope: Scope, run: Run, vectors: Matrix) -> list[tuple[list[str], Target]]:
+    places = [n for n, own in enumerate(run.outcomes) if not _is_short_answer(own.case)]
+    outcomes = [run.outcomes[n] for n in places]
+    scores, callers = [_known_score(own) for own in outcomes], [own.case.count for own in outcomes]
+    arabic = [is_arabic(own.case.phrase) for own in outcomes]
+    phrases = Phrases(vectors[places], np.array(arabic), np.array(scores), np.array(callers))
+    near = Counter(target for own in outcomes for target in own.ranked).most_common(_CONTESTED_OPERATIONS)
+    operations = np.array([scope.entries[target].profile.centre for target, _ in near], np.float32)
+    grouped = ([outcomes[n] for n in gap] for gap in find_gaps(phrases, operations, run.settings.min_score))
     return [([o.case.id for o in own], Counter(o.ranked[0] for o in own).most_common(1)[0][0]) for own in grouped]
+
+
+def _known_score(outcome: Outcome) -> int:
+    """A label says whether a phrase is served, however it scores."""
+    if outcome.case.expected is None:
+        return outcome.top_score
+    return 100 if outcome.case.expected else -1
 
 
 def _is_short_answer(case: Case) -> bool:
