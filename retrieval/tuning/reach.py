@@ -1,5 +1,6 @@
 """The one answer: of 100 callers, how many reach the right operation, a wrong one, or are asked again."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from retrieval.tuning.metrics import Share
 from retrieval.tuning.runs import Outcome, Run
 
 _CHANGING_METHODS = {"POST", "PUT", "PATCH", "DELETE"}
+_READING_VERBS = {"search", "find", "lookup", "query"}  # Sent by POST only because their filters need a body.
 _CHANGING_VERBS = {"create", "add", "update", "edit", "set", "change", "modify", "delete", "remove", "cancel", "send"}
 _CHANGING_VERBS |= {"write", "move", "rename", "book", "pay", "transfer", "upload", "close", "block", "reset", "submit"}
 
@@ -17,7 +19,11 @@ _CHANGING_VERBS |= {"write", "move", "rename", "book", "pay", "transfer", "uploa
 def changes_something(target: Target) -> bool:
     """By its method, or for a function by the verbs in its name."""
     method, _, name = target.key.partition(" ")
-    return bool(_CHANGING_VERBS & {*words_of(name)}) if method == "FUNCTION" else method in _CHANGING_METHODS
+    if method == "FUNCTION":
+        return bool(_CHANGING_VERBS & {*words_of(name)})
+    action = words_of(re.split(r"[/.:]", name.rstrip("/"))[-1])
+    only_reads = method == "POST" and _READING_VERBS & {*action[:1]} and not _CHANGING_VERBS & {*action}
+    return method in _CHANGING_METHODS and not only_reads
 
 
 @dataclass(frozen=True)
