@@ -10,7 +10,7 @@ import pytest
 
 from retrieval import Retriever
 from retrieval.catalog.phrases import Case
-from retrieval.catalog.records import ModelChoice
+from retrieval.catalog.records import ModelChoice, Target
 from retrieval.masking import count_details, masked
 from retrieval.services import labelling, logs, suites, surveys
 from retrieval.services.editing import add_examples
@@ -20,7 +20,7 @@ from retrieval.services.sample import DATA
 from retrieval.settings import DEFAULT_MODEL
 from retrieval.sources.languages import language_group
 from retrieval.sources.tables import write_table
-from retrieval.tuning.reach import Reach
+from retrieval.tuning.reach import Reach, changes_something
 from tests.support import CANCEL, SEAT, item_of
 
 SAID = ["Hi, cancel my booking please", "أبغى أغير مقعدي", "hi, cancel my booking please!"]
@@ -100,6 +100,38 @@ def test_another_log_adds_its_callers_and_the_user_can_name_the_column(add, show
     add(f"id,text,note\n1,something else entirely here,{SAID[1]}\n", "--column", "Note")
     assert [row["count"] for row in shown()] == [2, 2]
     assert "Nearest name: note" in add("id,text,note\n1,a b,c d", "--column", "nose").err
+
+
+@pytest.mark.no_model
+def test_a_call_that_two_exports_share_counts_once(add, shown):
+    add(as_csv(EXPORT[:5]))
+    add(as_csv(EXPORT))
+    assert [row["count"] for row in shown()] == [2, 1]
+    add(as_csv([EXPORT[0], *EXPORT[3:], ("C9", "10:09", "Customer", SAID[1]), ("C0", "17:00", "Customer", "bye now")]))
+    assert [row["count"] for row in shown()] == [2, 2, 1]
+    add(as_csv([EXPORT[0], ("C0", "18:00", "Customer", SAID[0])]))  # An id that another day's export uses again.
+    assert [row["count"] for row in shown()] == [3, 2, 1]
+
+
+@pytest.mark.no_model
+@pytest.mark.parametrize("form", ["lines", "export"])
+def test_a_stray_nul_at_the_top_costs_nothing(add, shown, form):
+    add(FORMS[form].replace("cancel", "can\0cel", 1))
+    assert [(row["phrase"], row["count"]) for row in shown()] == [(SAID[0], 2), (SAID[1], 1)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "changes"),
+    [
+        (
+            ["POST /flights/search", "POST /v1/flights:search", "POST /findByTags/", "GET /cancel", "FUNCTION get_x"],
+            False,
+        ),
+        (["POST /", "POST /saved-search", "POST /search/alerts", "POST /findOrCreate", "DELETE /search"], True),
+    ],
+)
+def test_a_search_by_post_changes_nothing(keys, changes):
+    assert {key: changes_something(Target("tool", key)) for key in keys} == dict.fromkeys(keys, changes)
 
 
 @pytest.mark.no_model

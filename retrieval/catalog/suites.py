@@ -1,6 +1,6 @@
 """Suites and their stored runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,12 +51,12 @@ class Suites:
         with self._database.write() as connection:
             connection.execute(delete(suites).filter_by(id=suite.id))
 
-    def note_log(self, suite: Suite, digest: str) -> bool:
-        """Returns whether the suite has not had this call log before."""
+    def note_counted(self, suite: Suite, digests: Collection[str]) -> set[str]:
+        """Each stands for a call log, or a turn of a call. Returns those that the suite has not had before."""
         with self._database.write() as connection:
             known = connection.scalar(select(suites.c.logs).filter_by(id=suite.id)) or []
-            connection.execute(update(suites).filter_by(id=suite.id).values(logs=sorted({*known, digest})))
-        return digest not in known
+            connection.execute(update(suites).filter_by(id=suite.id).values(logs=sorted({*known, *digests})))
+        return set(digests).difference(known)
 
     def add_run(self, suite: Suite, content: Mapping[str, Any]) -> int:
         with self._database.write() as connection:

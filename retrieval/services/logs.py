@@ -39,14 +39,16 @@ def details_in(log: Log) -> int:
 
 
 def add_log(workspace: Workspace, agent: Agent, name: str, log: Log, *, mask: bool = True) -> Brought:
-    """Into the agent's suite of this name, made if missing. The same log again changes labels, never counts."""
+    """Into the agent's suite of this name, made if missing. The same log or call again changes labels, never counts."""
     cases, details = list(map(_masked, log.cases)) if mask else log.cases, details_in(log)
     fingerprint = digest(" ".join(sorted(case.sameness for case in cases)))
+    turns = [call and digest(f"{call} {case.sameness}")[:16] for case, call in zip(cases, log.calls, strict=True)]
     with workspace.database.write():
         suite = suite_named(workspace, agent, name)
-        is_new = workspace.suites.note_log(suite, fingerprint)
+        unseen = workspace.suites.note_counted(suite, [fingerprint, *filter(None, turns)])
         # A table of labelled phrases, or a suite that went out with its counts, brings no new callers.
-        new_callers = is_new and all(case.origin == "log" for case in cases) and not log.has_counts
+        is_new = fingerprint in unseen and all(case.origin == "log" for case in cases) and not log.has_counts
+        new_callers = [case for case, turn in zip(cases, turns, strict=True) if is_new and (not turn or turn in unseen)]
         added = add_cases(workspace, suite, cases, new_callers=new_callers)
     warnings = [message("log.masked" if mask else "log.unmasked", count=details)] if details else []
     skipped = added.skipped + log.other_turns + log.bad_rows
@@ -62,6 +64,6 @@ def keep_search(workspace: Workspace, agent: Agent, phrase: str, before: Sequenc
         with workspace.database.write(durable=False):
             suite = suite_named(workspace, agent, LIVE_SUITE)
             if workspace.cases.like(suite, [case]) or workspace.cases.count(suite) < MAX_LIVE_PHRASES:
-                add_cases(workspace, suite, [case], new_callers=True)
+                add_cases(workspace, suite, [case], new_callers=[case])
     except RetrievalError as error:  # The caller still gets their answer.
         _log.warning("A live search was not kept: %s", error)

@@ -1,6 +1,7 @@
 """Putting phrases into a suite, and changing them. One phrase is one row, whoever brings it and however often."""
 
 import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -50,13 +51,15 @@ def _label(case: Case) -> tuple[object, bool]:
     return None if case.expected is None else set(case.expected), case.needs_all
 
 
-def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case], *, new_callers: bool = False) -> Added:
+def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case], *, new_callers: Sequence[Case] = ()) -> Added:
     """A phrase that the suite has already gets the new label. Of two rows that disagree, the later holds.
 
-    With `new_callers`, it also gets their count.
+    It also gets the counts of those rows that are among `new_callers`.
     """
     brought: dict[str, Case] = {}
-    disputed = []
+    disputed, more = [], Counter[str]()
+    for case in new_callers:
+        more[case.sameness] += case.count
     for case in cases:
         if earlier := brought.get(case.sameness):
             disagree = None not in (earlier.expected, case.expected) and _label(earlier) != _label(case)
@@ -70,8 +73,7 @@ def add_cases(workspace: Workspace, suite: Suite, cases: Sequence[Case], *, new_
         new = _arrivals([case for sameness, case in brought.items() if sameness not in known], workspace, suite)
         changed = []
         for case in held:
-            newer = brought[case.sameness]
-            own = replace(_updated(case, newer), count=case.count + newer.count * new_callers)
+            own = replace(_updated(case, brought[case.sameness]), count=case.count + more[case.sameness])
             changed += [own] if own != case else []
         workspace.cases.save(changed)
         workspace.cases.append(suite, new)

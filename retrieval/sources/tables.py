@@ -38,7 +38,7 @@ def decode(content: bytes, *, fenced: bool = False) -> str:
     if content.startswith(_OLD_EXCEL):
         raise RetrievalError("table.not_xlsx")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1256"]).unicode_markup if content else ""
-    if text is None or "\0" in text[:100]:
+    if text is None or text[:100].count("\0") > 1:  # A stray one is only a damaged row.
         raise RetrievalError("table.not_text")
     return text if fenced else unfenced(text)
 

@@ -27,6 +27,7 @@ _LETTERS = re.compile(r"[^\W\d_]{2}")
 @dataclass(frozen=True)
 class Log:
     cases: list[Case]
+    calls: list[str]  # For each case: its call's id and its time, or nothing where the log has no ids.
     columns: list[str]  # Those that hold words.
     column: str
     speakers: list[str]
@@ -50,6 +51,7 @@ def read_log(
         problems.insert(0, message("log.other_labels", column=roles.pop("expected")))
     cases, other_turns, label_in = [], 0, cache(partial(_label_in, directory))
     calls: dict[str, list[Turn]] = defaultdict(list)
+    said_in: list[str] = []
     for number, row in _in_order(grid.rows, roles):
         cells = {role: row.get(name, "") for role, name in roles.items()}
         earlier, by_caller = calls[cells["call"]] if cells.get("call") else [], cells.get("speaker", "") in kept
@@ -57,6 +59,7 @@ def read_log(
         try:
             if by_caller:
                 cases.append(_case(cells, earlier))  # First, so that the phrase stays if its label is bad.
+                said_in.append(f"{cells['call']} {cells.get('time', '')}" if cells.get("call") else "")
                 cases[-1] = _labelled(cases[-1], label_in(cells.get("expected", "")))
         except RetrievalError as error:
             problems.append(message("table.row", row=str(number), problem=error.message))
@@ -78,6 +81,7 @@ def read_log(
     listed = speakers if 1 < len(speakers) <= _MAX_SPEAKERS else []
     return Log(
         cases,
+        said_in,
         columns,
         roles["phrase"],
         listed,
