@@ -355,7 +355,7 @@ def test_labels_overrule_scores_in_the_gaps(add, cli):
 def test_the_sample_log_shows_what_no_operation_serves(workspace, cli):
     workspace.agents.change(workspace.agents.named("airline"), model=ModelChoice(name=DEFAULT_MODEL))
     gaps = cli("suite", "gaps", "--agent", "airline", "--suite", "model-written call log", "--json").json["gaps"]
-    said = " ".join(phrase for gap in gaps[:8] for phrase in gap["phrases"])
+    said = " ".join(phrase for gap in gaps[:5] for phrase in gap["phrases"])
     assert (
         sum(
             bool(re.search(topic, said))
@@ -363,6 +363,8 @@ def test_the_sample_log_shows_what_no_operation_serves(workspace, cli):
         )
         >= 3
     )
+    # A busy operation's own callers are no gap.
+    assert not any("/baggage/allowance" in gap["nearest"] for gap in gaps[:3])
     assert all(gap["callers"] >= len(gap["phrases"]) and gap["nearest"] for gap in gaps)
     with (DATA / "flights-log.csv").open(encoding="utf-8") as log:
         assert sum(row["speaker"] == "caller" for row in csv.DictReader(log)) == sum(

@@ -12,6 +12,7 @@ from retrieval.tuning.grouping import Graph, Group
 
 _LEFT_OVER, _TEMPERATURE, _FIRMNESS, _ROUNDS = 0.55, 0.06, 0.93, 20
 _RUNNERS_UP, _RUNNERS_UP_SHARE = 5, 0.5
+_EVENNESS, _ROOM_BY_TRAFFIC, _CLEAR_FROM = (0.3, 0.65), (0.5, 0.0), 0.66
 _SURELY_SERVED = 0.6  # Of the way from the minimum to 100.
 _WITHOUT_A_MATCH = 0.7  # How unserved a phrase below the minimum is, at least.
 _RIVALS, _LEAD_WEIGHT, _CLEAR_LEAD = 3, 3, 0.2
@@ -61,13 +62,23 @@ def _left_over(fits: Matrix) -> Matrix:
     runners_up = -np.sort(-fits, axis=1)[:, 1 : 1 + _RUNNERS_UP]
     leads = fits - _RUNNERS_UP_SHARE * runners_up.sum(axis=1, keepdims=True) / _RUNNERS_UP
     pull = np.exp((leads - np.median(leads.max(axis=1))) / _TEMPERATURE, dtype=np.float64)
-    room = (1 - _LEFT_OVER) / _LEFT_OVER / fits.shape[1]
+    room = (1 - _LEFT_OVER) / _LEFT_OVER * _shares_of_room(leads)
     left: Matrix = 1 / (1 + pull.sum(axis=1))
     for _ in range(_ROUNDS):
-        # An operation's room stretches, since some do have more callers than others.
+        # Short of full firmness, an operation's room stretches with the demand for it.
         welcome = (room * left.sum() / (left @ pull)) ** _FIRMNESS
         left = 1 / (1 + pull @ welcome)
     return left
+
+
+def _shares_of_room(leads: Matrix) -> Matrix:
+    """Equal where traffic is even. The less even it is, the more goes to operations that many rows clearly fit."""
+    count, firsts, best = leads.shape[1], leads.argmax(axis=1), leads.max(axis=1)
+    evenness = 1 / np.square(np.bincount(firsts) / len(firsts)).sum() / count
+    by_traffic = np.interp(evenness, _EVENNESS, _ROOM_BY_TRAFFIC)
+    clear = np.bincount(firsts[best >= np.quantile(best, _CLEAR_FROM)], minlength=count)
+    shares: Matrix = (1 - by_traffic) / count + by_traffic * clear / clear.sum()
+    return shares
 
 
 def _candidates(graph: Graph, phrases: Phrases, unserved: Matrix, fits: Matrix, minimum: int) -> Iterator[_Candidate]:
