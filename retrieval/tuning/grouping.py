@@ -13,8 +13,8 @@ Group = NDArray[np.intp]  # Of seeds.
 
 _DOUBT = 20  # The mean of a few phrases says little, so it is shrunk as if by this many more.
 _MAX_SEEDS, _BLOCK = 4_000, 500  # Grouping needs memory for every pair of seeds.
-_LOG_SIZES, _SAME_WORDING = (1_000, 4_000), (0.95, 0.9)  # A long log has more variants of each wording.
-_SAME_TOPIC, _FAINTEST = 0.5, 0.01  # Cosines, as those are.
+_LOG_SIZES, _SAME_WORDING = (1_000, 4_000), (0.95, 0.9)  # Cosines. A long log has more variants of a wording.
+_SAME_TOPIC, _FAINTEST = 0.5, 0.01  # Cosines.
 _FEWEST_LINKS, _LINKED_SHARE = 5, 0.01  # A long log has more phrases on each topic.
 _STEPS, _STAYING, _UNLINKED = 3, 0.3, 0.95
 

@@ -1,4 +1,4 @@
-"""Finding unserved topics, on made-up vectors. tests/test_logs.py does it with a real model."""
+"""The contest for operations that finds unserved topics, on made-up vectors."""
 
 import numpy as np
 import pytest
