@@ -107,8 +107,14 @@ def test_a_bad_row_costs_no_other(add, shown):
 @pytest.mark.no_model
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "No caller"), ("1,2\n3,4\n", "No caller"), ("hello\n" * 50_001, "50,000"), (b"\x89PNG\0\0", "text")],
-    ids=range(4),
+    [
+        ("", "No caller"),
+        ("1,2\n3,4\n", "No caller"),
+        ("hello\n" * 50_001, "50,000"),
+        (b"\x89PNG\0\0", "text"),
+        (as_csv(row[:3] for row in EXPORT), "No caller"),
+    ],
+    ids=range(5),
 )
 def test_a_file_without_usable_text_is_refused(add, content, cause):
     ran = add(content)

@@ -147,6 +147,8 @@ def _roles(grid: Grid, column: str | None, directory: Directory) -> dict[str, st
                 roles[role] = name
     if "phrase" not in roles:
         roles["phrase"] = max(names, key=lambda name: (name not in roles.values(), _wordiness(grid, name)))
+        if len(names) > 1 and roles["phrase"] == roles.get("speaker"):  # An export that left out what was said.
+            raise RetrievalError("log.no_text")
     return roles
 
 
