@@ -85,6 +85,16 @@ def test_a_stray_nul_at_the_top_costs_nothing(add, shown, form):
 
 
 @pytest.mark.no_model
+@pytest.mark.parametrize(
+    ("column", "cell", "locked"), [("speaker", "Customer", 2), ("call_id", "C1", 2), ("group", "x", 0)]
+)
+def test_a_labelled_export_has_a_fifth_locked_and_a_phrase_table_has_not(add, shown, column, cell, locked):
+    add(as_csv([(column, "text", "expected"), *((cell, f"cancel booking {word}", CANCEL) for word in "abcdefghij")]))
+    assert [row["expected"] for row in shown()] == [CANCEL] * 10
+    assert sum(row["locked"] for row in shown()) == locked
+
+
+@pytest.mark.no_model
 def test_a_bad_row_costs_no_other(add, shown):
     added = add(
         f'phrase,expected\nvoid it,{CANCEL}\nopen "quote,\n"never closed,\n؟؟؟,{SEAT}\n{"x" * 2001},\nmove me,GET /nowhere\nboth,{CANCEL} + {SEAT}\nsing,none\n'

@@ -76,7 +76,7 @@ def read_log(
         problems[_MAX_PROBLEMS:] = [message("log.more_problems", count=len(problems) - _MAX_PROBLEMS)]
     if callers is None and len(speakers) > 1 and not any(map(side_of, speakers)):
         problems.insert(0, message("log.unknown_speakers", names=masked(" · ".join(speakers[:5]))))
-    if any(case.expected is None for case in cases) or "call" in roles:
+    if any(case.expected is None for case in cases) or "call" in roles or any(map(side_of, speakers)):
         cases = [replace(case, origin="log") if case.origin == "file" else case for case in cases]
     listed = speakers if 1 < len(speakers) <= _MAX_SPEAKERS else []
     return Log(
