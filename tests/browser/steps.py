@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
+
 from retrieval.words import LANGUAGES, sentences
 
 
@@ -57,11 +59,19 @@ def fill(page, name, text):
 
 def choose(page, name, text):
     box = within(page).get_by_role("combobox", name=name).first
-    box.evaluate("box => box.scrollIntoView({block: 'center'})")  # Scrolling later would close its list.
-    page.wait_for_timeout(100)
-    box.click()
-    box.fill(text)
-    page.get_by_role("option", name=text).first.click()
+
+    def pick(timeout=None):
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        page.wait_for_timeout(100)
+        box.click()
+        box.fill(text)
+        page.get_by_role("option", name=text).first.click(timeout=timeout)
+
+    try:
+        pick(5000)
+    except BrowserTimeoutError:  # Any scroll closes the list, and a chat page scrolls by itself as it grows.
+        box.blur()
+        pick()
     settle(page)
 
 
